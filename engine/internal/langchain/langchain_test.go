@@ -13,7 +13,11 @@ import (
 func TestRenderings(t *testing.T) {
 	for _, c := range []struct{ json, repr, dumps string }{
 		{`{"a":[true,false,null],"b":{}}`, `{'a': [True, False, None], 'b': {}}`, `{"a": [true, false, null], "b": {}}`},
-		{`[1e2,1.50,-0,1e16,0.00001,12345678901234567890]`, `[100.0, 1.5, 0, 1e+16, 1e-05, 12345678901234567890]`, `[100.0, 1.5, 0, 1e+16, 1e-05, 12345678901234567890]`},
+		{
+			`[1e2,1.50,-0,1e16,0.00001,12345678901234567890]`,
+			`[100.0, 1.5, 0, 1e+16, 1e-05, 12345678901234567890]`,
+			`[100.0, 1.5, 0, 1e+16, 1e-05, 12345678901234567890]`,
+		},
 		{`[1e999,-1e999]`, `[inf, -inf]`, `[Infinity, -Infinity]`},
 		{`["it's","'\"\\","\u957f<"]`, `["it's", '\'"\\', '长<']`, `["it's", "'\"\\", "长<"]`},
 		{`"\n\u0007\u00a0\u200b"`, `'\n\x07\xa0\u200b'`, "\"\\n\\u0007\u00a0\u200b\""},
@@ -44,7 +48,8 @@ func TestParseArguments(t *testing.T) {
 }
 
 func TestSchemasAreRewritten(t *testing.T) {
-	const schema = `{"title":"T","description":"D","type":"object","$defs":{"N":{"title":"N","type":"object","properties":{"next":{"$ref":"#/$defs/N"}}}},` +
+	const schema = `{"title":"T","description":"D","type":"object",` +
+		`"$defs":{"N":{"title":"N","type":"object","properties":{"next":{"$ref":"#/$defs/N"}}}},` +
 		`"properties":{"title":{"type":"array","minItems":2,"uniqueItems":true},"n":{"$ref":"#/$defs/N","default":null}}}`
 	tool := wire.Request{Tools: []wire.Tool{{Name: "T", Parameters: json.RawMessage(schema)}}}
 	format := wire.Request{Format: &wire.Format{Schema: json.RawMessage(schema), Strict: true}}
@@ -53,11 +58,17 @@ func TestSchemasAreRewritten(t *testing.T) {
 		request wire.Request
 		want    string
 	}{
-		{wire.OpenAI, tool, `{"type":"object","properties":{"title":{"type":"array","minItems":2,"uniqueItems":true},"n":{"type":"object","properties":{"next":{}},"default":null}}}`},
-		{wire.OpenAI, format, `{"type":"object","$defs":{"N":{"title":"N","type":"object","properties":{"next":{"$ref":"#/$defs/N"}},"required":["next"],"additionalProperties":false}},` +
-			`"properties":{"title":{"type":"array","minItems":2,"uniqueItems":true},"n":{"$ref":"#/$defs/N","default":null}},"required":["title","n"],"additionalProperties":false}`},
-		{wire.Anthropic, format, `{"$defs":{"N":{"type":"object","title":"N","properties":{"next":{"$ref":"#/$defs/N"}},"additionalProperties":false}},"type":"object","description":"D","title":"T",` +
-			`"properties":{"title":{"type":"array","description":"{uniqueItems: True, minItems: 2}"},"n":{"$ref":"#/$defs/N"}},"additionalProperties":false}`},
+		{wire.OpenAI, tool, `{"type":"object","properties":{"title":{"type":"array","minItems":2,"uniqueItems":true},` +
+			`"n":{"type":"object","properties":{"next":{}},"default":null}}}`},
+		{wire.OpenAI, format, `{"type":"object","$defs":{"N":{"title":"N","type":"object","properties":{"next":{"$ref":"#/$defs/N"}},` +
+			`"required":["next"],"additionalProperties":false}},` +
+			`"properties":{"title":{"type":"array","minItems":2,"uniqueItems":true},"n":{"$ref":"#/$defs/N","default":null}},` +
+			`"required":["title","n"],"additionalProperties":false}`},
+		{wire.Anthropic, format, `{"$defs":{"N":{"type":"object","title":"N","properties":{"next":{"$ref":"#/$defs/N"}},` +
+			`"additionalProperties":false}},` +
+			`"type":"object","description":"D","title":"T",` +
+			`"properties":{"title":{"type":"array","description":"{uniqueItems: True, minItems: 2}"},` +
+			`"n":{"$ref":"#/$defs/N"}},"additionalProperties":false}`},
 		{wire.Gemini, format, schema},
 	} {
 		r, err := Shape(c.codec, c.request)
@@ -80,7 +91,7 @@ func TestSchemasThatCannotBeInlined(t *testing.T) {
 	}
 	for schema, want := range map[string]string{
 		`{"$ref":"#/$defs/40","$defs":{` + strings.Join(bomb, ",") + `}}`: "more than",
-		`{"items":{"$ref":"#anchor"}}`:                                    "no JSON Pointer",
+		`{"items":{"$ref":"#anchor"}}`:                                    "not a JSON Pointer",
 	} {
 		_, err := Shape(wire.OpenAI, wire.Request{Tools: []wire.Tool{{Parameters: json.RawMessage(schema)}}})
 		if err == nil || !strings.Contains(err.Error(), want) {

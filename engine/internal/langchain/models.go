@@ -8,7 +8,7 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// What LangChain knows of models, from its fallback list and from the profiles
+// Model capabilities as LangChain records them, from its fallback list and from the profiles
 // in langchain-openai and langchain-anthropic.
 var (
 	nativeByName = lazyPattern(`(^|[/:.])(` +
@@ -20,11 +20,11 @@ var (
 		`daybreak-(blue|red)-latest)$`)
 	nativeOnAnthropic = lazyPattern(`^claude-(fable-5-[12]|mythos-5-2|(opus|sonnet)-5(-[56])?)$`)
 
-	writes64k  = lazyPattern(`^claude-(haiku-4-5(-20251001)?|opus-4-5(-20251101)?)$`)
-	writes128k = lazyPattern(`^claude-(fable-5(-[12])?|haiku-5-5|mythos-5-2|opus-4-[678]|sonnet-4-6|(opus|sonnet)-5(-[56])?)$`)
+	maxOutput64k  = lazyPattern(`^claude-(haiku-4-5(-20251001)?|opus-4-5(-20251101)?)$`)
+	maxOutput128k = lazyPattern(`^claude-(fable-5(-[12])?|haiku-5-5|mythos-5-2|opus-4-[678]|sonnet-4-6|(opus|sonnet)-5(-[56])?)$`)
 
-	alwaysThinks   = lazyPattern(`^claude-(fable-5|mythos-5-2|opus-5-6|sonnet-5-6)`)
-	takesDeveloper = lazyPattern(`^o\d`)
+	alwaysThinks      = lazyPattern(`^claude-(fable-5|mythos-5-2|opus-5-6|sonnet-5-6)`)
+	usesDeveloperRole = lazyPattern(`^o\d`)
 )
 
 func lazyPattern(pattern string) func(string) bool {
@@ -33,7 +33,7 @@ func lazyPattern(pattern string) func(string) bool {
 }
 
 // PrefersProvider reports whether LangChain, given a bare schema, picks the
-// provider strategy for a model. It goes by the name, and never asks the endpoint.
+// provider strategy for a model. It decides by the model's name alone.
 func PrefersProvider(codec wire.Codec, model string, hasTools bool) bool {
 	name := strings.ToLower(model)
 	switch {
@@ -47,28 +47,28 @@ func PrefersProvider(codec wire.Codec, model string, hasTools bool) bool {
 	return codec == wire.Gemini && (strings.Contains(name, "gemini-3") || !hasTools && strings.Contains(name, "gemini"))
 }
 
-// defaultMaxTokens is the cap that ChatAnthropic sends unasked, or 0 where it
-// is the same as ours.
+// defaultMaxTokens is the max_tokens that ChatAnthropic sends by default, or 0
+// if it is the same as ours.
 func defaultMaxTokens(model string) int {
 	switch {
-	case writes128k(model):
+	case maxOutput128k(model):
 		return 128_000
-	case writes64k(model):
+	case maxOutput64k(model):
 		return 64_000
 	}
 	return 0
 }
 
-// temperature returns what LangChain sends for the temperature asked.
-func temperature(codec wire.Codec, model string, asked *float64) *float64 {
+// temperature returns what LangChain sends for the requested temperature.
+func temperature(codec wire.Codec, model string, requested *float64) *float64 {
 	name, openAI := strings.ToLower(model), isOpenAI(codec)
 	switch {
-	case openAI && asked == nil && strings.HasPrefix(name, "o1"):
+	case openAI && requested == nil && strings.HasPrefix(name, "o1"):
 		return new(1.0)
-	case openAI && asked != nil && *asked != 1 && strings.HasPrefix(name, "gpt-5") && !strings.Contains(name, "chat"):
+	case openAI && requested != nil && *requested != 1 && strings.HasPrefix(name, "gpt-5") && !strings.Contains(name, "chat"):
 		return nil
 	case codec == wire.Anthropic && alwaysThinks(model):
 		return nil
 	}
-	return asked
+	return requested
 }

@@ -42,7 +42,8 @@ func TestModelFactsAreThoseOfTheInstalledLangChain(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	for _, row := range rows {
-		if PrefersProvider(row.Wire, row.Model, false) != row.Native || row.Wire == wire.Anthropic && cmp.Or(defaultMaxTokens(row.Model), 4096) != row.Cap {
+		wrongCap := row.Wire == wire.Anthropic && cmp.Or(defaultMaxTokens(row.Model), 4096) != row.Cap
+		if wrongCap || PrefersProvider(row.Wire, row.Model, false) != row.Native {
 			t.Errorf("LangChain has %+v", row)
 		}
 	}

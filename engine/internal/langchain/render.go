@@ -98,15 +98,15 @@ func number(literal string) string {
 }
 
 func quote(s string) string {
-	mark := '\''
+	delimiter := '\''
 	if strings.Contains(s, "'") && !strings.Contains(s, `"`) {
-		mark = '"'
+		delimiter = '"'
 	}
 	var b strings.Builder
-	b.WriteRune(mark)
+	b.WriteRune(delimiter)
 	for _, r := range s {
 		switch {
-		case r == mark || r == '\\':
+		case r == delimiter || r == '\\':
 			b.WriteString(`\` + string(r))
 		case unicode.IsPrint(r):
 			b.WriteRune(r)
@@ -116,13 +116,13 @@ func quote(s string) string {
 			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		}
 	}
-	b.WriteRune(mark)
+	b.WriteRune(delimiter)
 	return b.String()
 }
 
 // ParseArguments reads a call's arguments as LangChain does: no text and null
 // mean {}, and a string may hold a raw newline. It returns nil for a call that
-// LangChain would set aside as invalid.
+// LangChain would treat as invalid.
 func ParseArguments(text string) *document.Node {
 	n, err := document.ParseJSON(escapeControls(text))
 	switch {

@@ -14,12 +14,12 @@ import (
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
-// Unsendable is the failure of a request that [Shape] refuses. Sessions store it.
+// Unsendable is the failure of a request that [Shape] rejects. Sessions store this value.
 const Unsendable wire.FailureKind = "unsendable"
 
-// Shape returns the request that LangChain sends where we would send r, in which
-// outputTools name the output tools. The error says why LangChain would raise
-// before it sent anything.
+// Shape converts r to the request that LangChain would send. outputTools are the
+// names of r's output tools. An error means that LangChain would raise an
+// exception before sending anything.
 func Shape(codec wire.Codec, r wire.Request, outputTools ...string) (wire.Request, error) {
 	r.Messages = shapeHistory(r.Messages, outputTools)
 	extra, err := document.ParseJSON(r.Extra)
@@ -51,8 +51,8 @@ func Shape(codec wire.Codec, r wire.Request, outputTools ...string) (wire.Reques
 	return r, err
 }
 
-// shapeHistory puts each reply's results in LangChain's order: those of
-// unreadable calls, then of outputs, then of the tools that ran.
+// shapeHistory sorts each reply's tool results as LangChain does: invalid calls
+// first, then output tools, then the tools that ran.
 func shapeHistory(messages []wire.Message, outputTools []string) []wire.Message {
 	messages = slices.DeleteFunc(slices.Clone(messages), func(m wire.Message) bool {
 		return m.Role == wire.ToolResult && m.Text == Unanswered
@@ -79,19 +79,19 @@ func shapeHistory(messages []wire.Message, outputTools []string) []wire.Message 
 func shapeTools(tools []wire.Tool, strict bool) ([]wire.Tool, error) {
 	tools = slices.Clone(tools)
 	for i, t := range tools {
-		written, err := document.ParseJSON(t.Parameters)
+		original, err := document.ParseJSON(t.Parameters)
 		if err != nil {
 			return nil, err
 		}
-		schema, err := toolSchema(written)
+		schema, err := toolSchema(original)
 		if err != nil {
 			return nil, fmt.Errorf("the schema of %s: %w", t.Name, err)
 		}
 		if strict {
 			makeStrict(schema)
 		}
-		if own := written.Get("description"); own != nil {
-			t.Description = cmp.Or(t.Description, own.Text)
+		if description := original.Get("description"); description != nil {
+			t.Description = cmp.Or(t.Description, description.Text)
 		}
 		tools[i] = wire.Tool{Name: t.Name, Description: t.Description, Parameters: schema.JSON(), Strict: strict}
 	}
@@ -108,8 +108,8 @@ func shapeFormat(codec wire.Codec, f wire.Format) (*wire.Format, error) {
 		var rewriter anthropicRewriter
 		schema, err = rewriter.rewrite(schema), rewriter.err
 	case wire.OpenAI, wire.OpenAIResponses:
-		// A schema that is named from outside, as in a pasted tool, needs no title.
-		title, description := take(schema, "title"), take(schema, "description")
+		// A schema that its wrapper names, as in a pasted tool definition, needs no title.
+		title, description := pop(schema, "title"), pop(schema, "description")
 		if title == nil && f.Name == "Output" || schema.Get("properties") == nil {
 			return nil, errors.New("a native format needs a title and properties at its root")
 		}
@@ -146,17 +146,17 @@ func shapeAnthropic(r *wire.Request, extra *document.Node) error {
 	return nil
 }
 
-// shapeChat writes the history and the token cap as extra members, which puts
-// them beyond the provider's dialect: ChatOpenAI has one way for all endpoints.
-// It sends no reasoning back, and broken arguments as they came.
+// shapeChat writes the messages and the token limit as extra members, so that the
+// provider's dialect does not change them: ChatOpenAI sends the same form to every
+// endpoint. It omits reasoning, and sends malformed arguments unchanged.
 func shapeChat(r *wire.Request, extra *document.Node) {
 	history := &document.Node{Kind: document.Array}
 	if r.System != "" {
 		role := "system"
-		if takesDeveloper(r.Model) {
+		if usesDeveloperRole(r.Model) {
 			role = "developer"
 		}
-		history.Items = append(history.Items, texts("content", r.System, "role", role))
+		history.Items = append(history.Items, stringObject("content", r.System, "role", role))
 	}
 	for _, m := range r.Messages {
 		history.Items = append(history.Items, chatMessage(m))
@@ -169,7 +169,7 @@ func shapeChat(r *wire.Request, extra *document.Node) {
 }
 
 func chatMessage(m wire.Message) *document.Node {
-	message := texts("content", m.Text, "role", string(m.Role))
+	message := stringObject("content", m.Text, "role", string(m.Role))
 	if m.Role == wire.ToolResult {
 		message.Set("tool_call_id", document.NewString(m.CallID))
 	}
@@ -178,13 +178,13 @@ func chatMessage(m wire.Message) *document.Node {
 	}
 	var valid, invalid []*document.Node
 	for _, c := range m.Calls {
-		call := texts("type", "function", "id", c.ID)
+		call := stringObject("type", "function", "id", c.ID)
 		if arguments := ParseArguments(c.Arguments); arguments != nil {
 			c.Arguments, valid = Dumps(arguments), append(valid, call)
 		} else {
 			invalid = append(invalid, call)
 		}
-		call.Set("function", texts("name", c.Name, "arguments", c.Arguments))
+		call.Set("function", stringObject("name", c.Name, "arguments", c.Arguments))
 	}
 	message.Set("tool_calls", &document.Node{Kind: document.Array, Items: append(valid, invalid...)})
 	if m.Text == "" {
@@ -193,8 +193,8 @@ func chatMessage(m wire.Message) *document.Node {
 	return message
 }
 
-// texts makes an object of keys and their strings, in turn.
-func texts(pairs ...string) *document.Node {
+// stringObject returns an object from alternating keys and string values.
+func stringObject(pairs ...string) *document.Node {
 	n := &document.Node{Kind: document.Object}
 	for pair := range slices.Chunk(pairs, 2) {
 		n.Set(pair[0], document.NewString(pair[1]))

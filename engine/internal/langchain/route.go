@@ -8,21 +8,21 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// A Turn is all that create_agent goes by when a reply comes in.
+// A Turn holds everything that create_agent uses to decide what to do with a reply.
 type Turn struct {
 	Codec   wire.Codec
 	Request wire.Request
 	Reply   wire.Reply
 
-	// OutputTools are those that the answer is due through. With none, it is due
-	// as text, which WantsJSON says is to be parsed.
+	// OutputTools are the tools that can carry the answer. With none, the answer is
+	// the reply's text, which is parsed if WantsJSON is set.
 	OutputTools []string
 	WantsJSON   bool
-	// HasTools says whether the agent has tools of its own.
+	// HasTools reports whether the agent has tools of its own.
 	HasTools bool
-	// Refused says that the schema's class refuses the answer.
+	// Refused reports whether the schema's class rejected the answer.
 	Refused bool
-	// HandlesValidation and HandlesMultiple are what handle_errors catches.
+	// HandlesValidation and HandlesMultiple report which errors handle_errors catches.
 	HandlesValidation, HandlesMultiple bool
 }
 
@@ -49,8 +49,8 @@ type Step struct {
 // Raise returns the step that raises an exception.
 func Raise(exception string) Step { return Step{Move: Raises, Exception: exception} }
 
-// Route returns what create_agent does next. Unless the SDK beneath it objects,
-// it pays no heed to why the model stopped.
+// Route returns what create_agent does next. It ignores the stop reason, unless
+// the provider's SDK raises an exception for it.
 func Route(t Turn) Step {
 	if exception := t.sdkException(); exception != "" {
 		return Raise(exception)
@@ -91,7 +91,7 @@ func (t Turn) routeCalls(outputs, others int) Step {
 		return Step{Move: ReturnsValue}
 	case outputs == 1 && !t.HandlesValidation:
 		return Raise("StructuredOutputValidationError")
-	case outputs > 0 && others > 0 && t.HasTools: // it takes the feedback for a success
+	case outputs > 0 && others > 0 && t.HasTools: // LangChain mistakes the feedback for a success
 		return Step{Move: ReturnsNone}
 	case outputs > 0:
 		return Step{Move: FeedsBack}
@@ -104,9 +104,9 @@ func (t Turn) routeCalls(outputs, others int) Step {
 }
 
 // sdkException names what the provider's SDK raises before LangChain sees the
-// reply. OpenAI's looks inside a reply only when a format was sent.
+// reply. OpenAI's SDK inspects a reply only when a format was sent.
 func (t Turn) sdkException() string {
-	strictlyBroken := func(c wire.Call) bool {
+	hasMalformedArguments := func(c wire.Call) bool {
 		return !json.Valid([]byte(c.Arguments)) &&
 			slices.ContainsFunc(t.Request.Tools, func(tool wire.Tool) bool { return tool.Name == c.Name })
 	}
@@ -123,7 +123,7 @@ func (t Turn) sdkException() string {
 		return "LengthFinishReasonError"
 	case t.Reply.RawStop == "content_filter":
 		return "ContentFilterFinishReasonError"
-	case slices.ContainsFunc(t.Reply.Calls, strictlyBroken):
+	case slices.ContainsFunc(t.Reply.Calls, hasMalformedArguments):
 		return "JSONDecodeError"
 	}
 	return ""

@@ -10,7 +10,7 @@ import (
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
-// Inlining can square a schema's size many times over.
+// maxInlinedNodes limits inlining, which can grow a schema exponentially.
 const maxInlinedNodes = 200_000
 
 // toolSchema rewrites a tool's parameters: references inline, and no titles.
@@ -24,8 +24,8 @@ func toolSchema(schema *document.Node) (*document.Node, error) {
 	return out, in.err
 }
 
-// An inliner copies a schema with each $ref replaced by what it names. Like
-// LangChain's, it goes by keys alone, and cannot tell a keyword from data.
+// An inliner copies a schema with each $ref replaced by its target. Like
+// LangChain's, it looks only at keys, and cannot tell a keyword from data.
 type inliner struct {
 	root  *document.Node
 	open  []string // the references being expanded
@@ -69,7 +69,7 @@ func (in *inliner) follow(ref string) *document.Node {
 	pointer, err := url.PathUnescape(fragment)
 	target := in.root.At(pointer)
 	if !local || err != nil || target == nil {
-		in.err = fmt.Errorf("the reference %q is no JSON Pointer into the schema itself", ref)
+		in.err = fmt.Errorf("the reference %q is not a JSON Pointer into the schema itself", ref)
 		return &document.Node{Kind: document.Object}
 	}
 	in.open = append(in.open, ref)
@@ -77,7 +77,7 @@ func (in *inliner) follow(ref string) *document.Node {
 	return in.inline(target)
 }
 
-// dropTitles spares a property called title, and does not enter arrays.
+// dropTitles removes title keywords. It keeps a property named title, and skips arrays.
 func dropTitles(n *document.Node, parentKey string) {
 	if title := n.Get("title"); title != nil && (parentKey != "properties" || title.Kind != document.Object) {
 		n.Delete("title")
@@ -122,8 +122,8 @@ func makeStrict(n *document.Node) {
 var anthropicFormats = []string{"date-time", "time", "date", "duration", "email", "hostname", "uri", "ipv4", "ipv6", "uuid"}
 
 // An anthropicRewriter does what Anthropic's SDK does to a native format. It
-// moves each keyword that Anthropic takes out of the schema, which it uses up,
-// and puts what is left in the description.
+// moves each supported keyword to a new schema, modifying the original, and
+// appends the remaining keywords to the description.
 type anthropicRewriter struct{ err error }
 
 func (r *anthropicRewriter) rewrite(n *document.Node) *document.Node {
@@ -132,7 +132,7 @@ func (r *anthropicRewriter) rewrite(n *document.Node) *document.Node {
 		r.err = errors.New("a subschema is " + str(n) + ", where Anthropic's SDK wants an object")
 		return out
 	}
-	if defs := take(n, "$defs"); defs != nil {
+	if defs := pop(n, "$defs"); defs != nil {
 		out.Set("$defs", r.rewriteEach(defs))
 	}
 	if n.Get("$ref") != nil {
@@ -142,7 +142,7 @@ func (r *anthropicRewriter) rewrite(n *document.Node) *document.Node {
 	types := r.moveKind(n, out)
 	move(n, out, "description", "title")
 	if slices.Contains(types, "object") {
-		properties := take(n, "properties")
+		properties := pop(n, "properties")
 		if properties == nil {
 			properties = &document.Node{Kind: document.Object}
 		}
@@ -155,7 +155,7 @@ func (r *anthropicRewriter) rewrite(n *document.Node) *document.Node {
 		moveIf(n, out, "format", anthropicFormats...)
 	}
 	if slices.Contains(types, "array") {
-		if items := take(n, "items"); items != nil {
+		if items := pop(n, "items"); items != nil {
 			out.Set("items", r.rewrite(items))
 		}
 		moveIf(n, out, "minItems", "0", "1")
@@ -175,9 +175,9 @@ func (r *anthropicRewriter) rewriteEach(group *document.Node) *document.Node {
 }
 
 // moveKind moves the keywords that say what kind of value n is, and returns its
-// types. Literals take the place of a type.
+// types. A const or an enum replaces the type.
 func (r *anthropicRewriter) moveKind(n, out *document.Node) (types []string) {
-	kind, anyOf, oneOf, allOf := take(n, "type"), take(n, "anyOf"), take(n, "oneOf"), take(n, "allOf")
+	kind, anyOf, oneOf, allOf := pop(n, "type"), pop(n, "anyOf"), pop(n, "oneOf"), pop(n, "allOf")
 	if enum := n.Get("enum"); enum != nil && len(enum.Items) > 0 && !slices.ContainsFunc(enum.Items, isContainer) {
 		move(n, out, "enum")
 	}
@@ -194,7 +194,7 @@ func (r *anthropicRewriter) moveKind(n, out *document.Node) (types []string) {
 		out.Set("allOf", r.rewriteEach(allOf))
 	case literal:
 	case kind == nil:
-		r.err = errors.New("a subschema has no type, combinator, const or enum, which Anthropic's SDK demands")
+		r.err = errors.New("a subschema has no type, combinator, const or enum, which Anthropic's SDK requires")
 	default:
 		out.Set("type", kind)
 	}
@@ -222,7 +222,8 @@ func describeRest(rest, out *document.Node) {
 	out.Set("description", document.NewString(text))
 }
 
-func take(n *document.Node, key string) *document.Node {
+// pop removes a member from n and returns it.
+func pop(n *document.Node, key string) *document.Node {
 	v := n.Get(key)
 	n.Delete(key)
 	return v
@@ -230,7 +231,7 @@ func take(n *document.Node, key string) *document.Node {
 
 func move(from, to *document.Node, keys ...string) {
 	for _, key := range keys {
-		if v := take(from, key); v != nil {
+		if v := pop(from, key); v != nil {
 			to.Set(key, v)
 		}
 	}

@@ -41,26 +41,26 @@ func compact(text json.RawMessage) string {
 	return string(out)
 }
 
-func call(t *testing.T, h *Host, file, name, arguments string) (string, error) {
+func callTool(t *testing.T, h *Host, file, name, arguments string) (string, error) {
 	return h.Call(t.Context(), file, name, json.RawMessage(arguments), json.RawMessage(`{"user":"7"}`))
 }
 
 func wantResult(t *testing.T, h *Host, file, name, arguments, want string) {
 	t.Helper()
-	if got, err := call(t, h, file, name, arguments); got != want || err != nil {
+	if got, err := callTool(t, h, file, name, arguments); got != want || err != nil {
 		t.Errorf("%s(%s) = %q, %v; want %q", name, arguments, got, err, want)
 	}
 }
 
-func wantRefusal(t *testing.T, h *Host, file, name, arguments, want string) {
+func wantArgumentsError(t *testing.T, h *Host, file, name, arguments, want string) {
 	t.Helper()
-	_, err := call(t, h, file, name, arguments)
-	if refusal, ok := errors.AsType[*ArgumentsError](err); !ok || refusal.Problems != want {
-		t.Errorf("%s(%s): got %#v, want the refusal %q", name, arguments, err, want)
+	_, err := callTool(t, h, file, name, arguments)
+	if argErr, ok := errors.AsType[*ArgumentsError](err); !ok || argErr.Problems != want {
+		t.Errorf("%s(%s): got %#v, want an ArgumentsError with %q", name, arguments, err, want)
 	}
 }
 
-// wantRuling takes the accepted value, or else the paths of the errors.
+// wantRuling checks the accepted value, or else the paths of the errors.
 func wantRuling(t *testing.T, h *Host, file, name, class, answer, value string, paths ...string) Ruling {
 	t.Helper()
 	ruling, err := h.Judge(t.Context(), file, name, class, json.RawMessage(answer))
@@ -82,13 +82,16 @@ func TestTheStandardLibraryAloneIsEnough(t *testing.T) {
 			if err != nil || len(classes) != 2 || classes[0].Description != "A journey." || classes[1].Name != "Note" {
 				t.Fatalf("got %+v, %v", classes, err)
 			}
-			for _, want := range []string{`"required":["days","stops"]`, `"items":{"$ref":"#/$defs/Stop"}`, `"enum":["good","bad"]`, `"default":false`} {
+			for _, want := range []string{
+				`"required":["days","stops"]`, `"items":{"$ref":"#/$defs/Stop"}`, `"enum":["good","bad"]`, `"default":false`,
+			} {
 				if got := compact(classes[0].Schema); !strings.Contains(got, want) {
 					t.Errorf("no %s in %s", want, got)
 				}
 			}
 
-			ruling := wantRuling(t, h, records, "Either", "Trip", `{"days":"2","stops":[{"town":"长沙"}],"paid":"yes","costs":{"a":1},"extra":0}`,
+			ruling := wantRuling(t, h, records, "Either", "Trip",
+				`{"days":"2","stops":[{"town":"长沙"}],"paid":"yes","costs":{"a":1},"extra":0}`,
 				`{"days":2,"stops":[{"town":"长沙","then":null}],"mood":"good","paid":true,"costs":{"a":1.0}}`)
 			if !strings.HasPrefix(ruling.Repr, "Trip(days=2, stops=[Stop(town='长沙'") {
 				t.Errorf("rendered as %s", ruling.Repr)
@@ -106,7 +109,7 @@ func TestTheStandardLibraryAloneIsEnough(t *testing.T) {
 			}
 			wantResult(t, h, records, "forecast", `{"days":"3"}`, `{"city": "北京", "days": 3}`)
 			wantResult(t, h, records, "whoami", `{}`, "7")
-			wantRefusal(t, h, records, "forecast", `{}`, "days: Field required")
+			wantArgumentsError(t, h, records, "forecast", `{}`, "days: Field required")
 		})
 	}
 }
@@ -114,12 +117,15 @@ func TestTheStandardLibraryAloneIsEnough(t *testing.T) {
 func TestALangChainApp(t *testing.T) {
 	h := fullHost(t)
 	wantRuling(t, h, app, "Report", "Report", `{"Town":"oslo","day":"2030-01-02"}`, `{"Town":"Oslo","day":"2030-01-02","pet":null}`)
-	ruling := wantRuling(t, h, app, "Report", "Report", `{"Town":"Atlantis","pet":{"lives":"many"}}`, "", "/Town", "/pet/lives", "/pet/tricks")
+	ruling := wantRuling(t, h, app, "Report", "Report",
+		`{"Town":"Atlantis","pet":{"lives":"many"}}`, "", "/Town", "/pet/lives", "/pet/tricks")
 	if !strings.HasPrefix(ruling.Report, "3 validation errors for Report\nTown\n  Value error, it has sunk") {
 		t.Errorf("reported as %s", ruling.Report)
 	}
 
-	for name, want := range map[string]string{"locate": `"properties":{}`, "by_model": `"required":["lives"]`, "by_schema": `"word"`, "undecorated": `"required":["n"]`} {
+	for name, want := range map[string]string{
+		"locate": `"properties":{}`, "by_model": `"required":["lives"]`, "by_schema": `"word"`, "undecorated": `"required":["n"]`,
+	} {
 		if tool, err := h.Tool(t.Context(), app, name); err != nil || !strings.Contains(compact(tool.Parameters), want) {
 			t.Errorf("%s: got %s, %v", name, tool.Parameters, err)
 		}
@@ -128,9 +134,9 @@ func TestALangChainApp(t *testing.T) {
 	wantResult(t, h, app, "by_model", `{"lives":"9"}`, `{"left": 8}`)
 	wantResult(t, h, app, "by_schema", `{"word":"hi"}`, "HI")
 	wantResult(t, h, app, "undecorated", `{"n":5}`, "7 2")
-	wantRefusal(t, h, app, "by_model", `{}`, "lives: Field required")
+	wantArgumentsError(t, h, app, "by_model", `{}`, "lives: Field required")
 
-	_, err := call(t, h, app, "undecorated", `{"n":0}`)
+	_, err := callTool(t, h, app, "undecorated", `{"n":0}`)
 	wantError(t, err, "testdata/app.py:56: ZeroDivisionError")
 	_, err = h.Call(t.Context(), app, "locate", nil, nil)
 	wantError(t, err, "context does not fit locate", "user: Field required")
@@ -167,7 +173,7 @@ func TestFaultsAreExplained(t *testing.T) {
 		{"import sys; sys.exit(2)", "A", "m.py:1: SystemExit: 2"},
 		{"input()", "A", "m.py:1: EOFError"},
 		{"class Report: pass", "Reprot", "defines no Reprot; did you mean Report?"},
-		{"A = 7", "A", "A: this is no Pydantic 2 model"},
+		{"A = 7", "A", "A: this is not a Pydantic 2 model"},
 		{"import dataclasses, uuid\n@dataclasses.dataclass\nclass A: id: uuid.UUID", "A", "install pydantic"},
 		{"import os; print('bye'); os._exit(4)", "A", `ended (exit status 4) after printing "bye"`},
 	} {
@@ -177,8 +183,8 @@ func TestFaultsAreExplained(t *testing.T) {
 	_, err := h.Classes(t.Context(), filepath.Join(dir, "none.py"), "A")
 	wantError(t, err, "none.py: no such file")
 	_, err = h.Tool(t.Context(), records, "NOT_A_CLASS")
-	wantError(t, err, "no function or LangChain tool")
-	_, err = call(t, h, records, "fail", `{}`)
+	wantError(t, err, "not a function or LangChain tool")
+	_, err = callTool(t, h, records, "fail", `{}`)
 	wantError(t, err, "records.py:", "KeyError: 'gone'")
 
 	// The import never ends, so any time-out gives the same error.
@@ -190,7 +196,7 @@ func TestFaultsAreExplained(t *testing.T) {
 
 func TestOneInterpreterTakesCallsInParallel(t *testing.T) {
 	h := fullHost(t)
-	first, _ := call(t, h, records, "pid", `{}`)
+	first, _ := callTool(t, h, records, "pid", `{}`)
 	var wg sync.WaitGroup
 	for range 2 {
 		wg.Go(func() { wantResult(t, h, records, "meet", `{}`, "met") })
@@ -213,23 +219,23 @@ func TestAHangOrACrashCostsOnlyItsOwnCall(t *testing.T) {
 		}
 		return ended
 	}
-	first, _ := call(t, h, records, "pid", `{}`)
+	first, _ := callTool(t, h, records, "pid", `{}`)
 	ctx, cancel := context.WithCancel(t.Context())
-	bystander, cancelled := hang(t.Context()), hang(ctx)
+	other, cancelled := hang(t.Context()), hang(ctx)
 	cancel()
 	if err := <-cancelled; !errors.Is(err, context.Canceled) {
 		t.Errorf("the cancelled call gave %v", err)
 	}
-	if second, err := call(t, h, records, "pid", `{}`); second == first || err != nil || len(bystander) > 0 {
-		t.Errorf("pid %s, then %s, %v; the other call ended: %v", first, second, err, len(bystander) > 0)
+	if second, err := callTool(t, h, records, "pid", `{}`); second == first || err != nil || len(other) > 0 {
+		t.Errorf("pid %s, then %s, %v; the other call ended: %v", first, second, err, len(other) > 0)
 	}
 
-	_, err := call(t, h, records, "crash", `{}`)
+	_, err := callTool(t, h, records, "crash", `{}`)
 	wantError(t, err, "exit status 3", "last words")
 	wantResult(t, h, records, "whoami", `{}`, "7")
 
 	h.Close()
-	wantError(t, <-bystander, "ended")
+	wantError(t, <-other, "ended")
 }
 
 func TestImports(t *testing.T) {
@@ -252,7 +258,7 @@ func TestImports(t *testing.T) {
 	write(t, "a/words.py", "WORD = 'changed'")
 	wantResult(t, h, "a/tools.py", "f", `{}`, "changed")
 
-	if litter, _ := filepath.Glob("*/__pycache__"); litter != nil {
-		t.Errorf("left %v", litter)
+	if caches, _ := filepath.Glob("*/__pycache__"); caches != nil {
+		t.Errorf("left %v", caches)
 	}
 }

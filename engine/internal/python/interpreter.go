@@ -24,11 +24,11 @@ var hostFS embed.FS
 
 // hostModules are the files of host/ that the boot script loads, in import order.
 var hostModules = []string{
-	"schemaplay_script", "schemaplay_load", "schemaplay_plain", "schemaplay_classes", "schemaplay_tools", "schemaplay_serve",
+	"schemaplay_script", "schemaplay_load", "schemaplay_fallback", "schemaplay_classes", "schemaplay_tools", "schemaplay_serve",
 }
 
-// hostEnv keeps Python from littering the user's folder, from failing to print
-// Chinese, and from sending LangSmith a trace of each tool call.
+// hostEnv turns off __pycache__ folders, output buffering and LangSmith tracing,
+// and makes output UTF-8.
 var hostEnv = []string{"PYTHONDONTWRITEBYTECODE=1", "PYTHONIOENCODING=utf-8", "PYTHONUNBUFFERED=1", "LANGSMITH_TRACING_V2=false"}
 
 const (
@@ -36,14 +36,14 @@ const (
 	maxOutput = 600 // bytes of printed text kept to explain a crash or a hang
 )
 
-// An interpreter is one Python process, spoken to in lines of JSON.
+// An interpreter is one Python process. Requests and replies are lines of JSON.
 type interpreter struct {
 	kill   context.CancelFunc
 	output tail
 
 	requests chan request
 	lastID   atomic.Int64
-	waiting  sync.Map // by request ID, a chan reply with room for one
+	pending  sync.Map // by request ID, a chan reply with room for one
 
 	done chan struct{} // closed when the process has ended and err is set
 	err  error
@@ -56,10 +56,10 @@ type request struct {
 }
 
 type reply struct {
-	ID      int64
-	Result  json.RawMessage
-	Error   string
-	Refused bool
+	ID           int64
+	Result       json.RawMessage
+	Error        string
+	BadArguments bool
 }
 
 func start(env []string) (*interpreter, error) {
@@ -69,7 +69,7 @@ func start(env []string) (*interpreter, error) {
 	ctx, kill := context.WithCancel(context.Background())
 	in := &interpreter{kill: kill, requests: make(chan request), done: make(chan struct{})}
 	program := findInterpreter(env)
-	cmd := process.Command(ctx, []string{program, "-c", source("schemaplay_boot")}, "", slices.Concat(env, hostEnv))
+	cmd := process.Command(ctx, []string{program, "-c", hostSource("schemaplay_boot")}, "", slices.Concat(env, hostEnv))
 	replies, stdout := io.Pipe()
 	cmd.Stdout, cmd.Stderr = stdout, &in.output
 	stdin, err := cmd.StdinPipe()
@@ -78,18 +78,19 @@ func start(env []string) (*interpreter, error) {
 	}
 	if err != nil {
 		kill()
-		return nil, fmt.Errorf("cannot start Python: %w; install Python 3.10 or later, or set SCHEMAPLAY_PYTHON to your app's interpreter", err)
+		return nil, fmt.Errorf("cannot start Python: %w; install Python 3.10 or later, "+
+			"or set SCHEMAPLAY_PYTHON to your app's interpreter", err)
 	}
 	go in.write(stdin)
 	go func() {
-		_ = cmd.Wait()   // its news is in cmd.ProcessState
-		_ = cmd.Cancel() // a crash leaves children behind, or none
+		_ = cmd.Wait()   // the result is in cmd.ProcessState
+		_ = cmd.Cancel() // kills any children that a crash left behind
 		stdout.Close()
 	}()
 	go func() {
 		defer close(in.done)
 		if in.err = in.read(replies); in.err == nil {
-			in.err = fmt.Errorf("%s ended (%s)%s", program, cmd.ProcessState, in.output.quote())
+			in.err = fmt.Errorf("%s ended (%s)%s", program, cmd.ProcessState, in.output.suffix())
 		}
 		kill()
 		_, _ = io.Copy(io.Discard, replies) // until Wait has returned
@@ -97,8 +98,8 @@ func start(env []string) (*interpreter, error) {
 	return in, nil
 }
 
-func source(module string) string {
-	text, _ := hostFS.ReadFile("host/" + module + ".py") // embedded, so it is there
+func hostSource(module string) string {
+	text, _ := hostFS.ReadFile("host/" + module + ".py") // cannot fail: the file is embedded
 	return string(text)
 }
 
@@ -125,11 +126,11 @@ func findInterpreter(env []string) string {
 	return onPath
 }
 
-// ask returns an error only when no reply came.
-func (in *interpreter) ask(ctx context.Context, operation string, arguments []string) (reply, error) {
+// roundTrip sends a request and waits for its reply. It fails only if none arrives.
+func (in *interpreter) roundTrip(ctx context.Context, operation string, arguments []string) (reply, error) {
 	id, replied := in.lastID.Add(1), make(chan reply, 1)
-	in.waiting.Store(id, replied)
-	defer in.waiting.Delete(id)
+	in.pending.Store(id, replied)
+	defer in.pending.Delete(id)
 	for requests := in.requests; ; {
 		select {
 		case requests <- request{id, operation, arguments}:
@@ -139,7 +140,7 @@ func (in *interpreter) ask(ctx context.Context, operation string, arguments []st
 		case <-in.done:
 			return reply{}, in.err
 		case <-ctx.Done():
-			return reply{}, fmt.Errorf("no answer from Python: %w%s", ctx.Err(), in.output.quote())
+			return reply{}, fmt.Errorf("no answer from Python: %w%s", ctx.Err(), in.output.suffix())
 		}
 	}
 }
@@ -149,7 +150,7 @@ func (in *interpreter) ask(ctx context.Context, operation string, arguments []st
 func (in *interpreter) write(stdin io.Writer) {
 	var modules [][2]string
 	for _, name := range hostModules {
-		modules = append(modules, [2]string{name, source(name)})
+		modules = append(modules, [2]string{name, hostSource(name)})
 	}
 	lines := json.NewEncoder(stdin)
 	for err := lines.Encode(modules); err == nil; {
@@ -169,9 +170,9 @@ func (in *interpreter) read(replies io.Reader) error {
 	for lines.Scan() {
 		var r reply
 		if json.Unmarshal(lines.Bytes(), &r) != nil {
-			continue // printed before the host took over
+			continue // other output, printed while Python started
 		}
-		if replied, ok := in.waiting.LoadAndDelete(r.ID); ok {
+		if replied, ok := in.pending.LoadAndDelete(r.ID); ok {
 			replied.(chan reply) <- r
 		}
 	}
@@ -209,8 +210,8 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// quote gives the text as a clause to end a message with.
-func (t *tail) quote() string {
+// suffix returns the text as a clause for the end of an error message.
+func (t *tail) suffix() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if text := strings.TrimSpace(strings.ToValidUTF8(string(t.text), "")); text != "" {

@@ -1,7 +1,7 @@
-// Package python lets a user's own classes and functions take part in a run.
+// Package python loads and calls the user's Python classes and functions.
 //
-// Begin with [Host], which keeps one interpreter alive and asks it questions.
-// The interpreter's side is in host/, and begins at schemaplay_serve.py.
+// Begin with [Host], which keeps one interpreter running and sends it requests.
+// The Python side is in host/, and its entry point is schemaplay_serve.py.
 package python
 
 import (
@@ -13,10 +13,10 @@ import (
 	"time"
 )
 
-// patience bounds an import or a validator. A tool has its caller's time-out.
-const patience = time.Minute
+// loadTimeout limits an import or a validator. A tool call uses its caller's timeout.
+const loadTimeout = time.Minute
 
-// A Host runs Python for any number of goroutines, whose calls overlap.
+// A Host runs the user's Python. It is safe for concurrent use, and calls run in parallel.
 //
 // Its methods name an object by its file and its name at that file's top level.
 // The file is imported once, and again after it or a module of the user's that
@@ -26,21 +26,21 @@ type Host struct {
 
 	mu      sync.Mutex
 	current *interpreter
-	// users counts the calls that wait on each interpreter that is not stopped.
-	users  map[*interpreter]int
+	// calls counts the calls in progress on each running interpreter.
+	calls  map[*interpreter]int
 	closed bool
 }
 
 // New returns a host whose interpreter gets the environment env (nil is this
 // process's). Nothing starts before the first call.
-func New(env []string) *Host { return &Host{env: env, users: map[*interpreter]int{}} }
+func New(env []string) *Host { return &Host{env: env, calls: map[*interpreter]int{}} }
 
 // Close stops Python and its children. Calls in progress, and later ones, fail.
 func (h *Host) Close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.closed = true
-	for in := range h.users {
+	for in := range h.calls {
 		in.stop()
 	}
 }
@@ -48,38 +48,38 @@ func (h *Host) Close() {
 // A Class is a Pydantic model, a dataclass or a TypedDict.
 type Class struct {
 	Name string
-	// Description is the class's __doc__, which LangChain sends as it stands.
+	// Description is the class's __doc__, which LangChain sends unchanged.
 	Description string
 	Schema      json.RawMessage
 }
 
 // Classes describes a class, or each member of a union.
 func (h *Host) Classes(ctx context.Context, file, name string) ([]Class, error) {
-	return askPatiently[[]Class](ctx, h, "classes", file, name)
+	return callWithTimeout[[]Class](ctx, h, "classes", file, name)
 }
 
-// A Ruling is what a class made of an answer.
+// A Ruling is the result of validating an answer with a class.
 type Ruling struct {
 	// Value is the answer after coercions and defaults, and Repr is Python's
-	// str() of it. Both are empty if it was refused.
+	// str() of it. Both are empty if the answer is invalid.
 	Value json.RawMessage
 	Repr  string
-	// Errors are the reasons for a refusal, and Report is the exception's text.
+	// Errors say why the answer is invalid, and Report is the exception's text.
 	Errors []RulingError
 	Report string
 }
 
-// A RulingError is one complaint in a [Ruling].
+// A RulingError is one validation error in a [Ruling].
 type RulingError struct {
 	// Path is a JSON Pointer into the answer.
 	Path    string
 	Message string
 }
 
-// Judge has class, one of those that name stands for, validate an answer. A
-// refusal is no error.
+// Judge validates an answer with class, which is name itself or a member of that
+// union. An invalid answer is reported in the result, not as an error.
 func (h *Host) Judge(ctx context.Context, file, name, class string, answer json.RawMessage) (Ruling, error) {
-	return askPatiently[Ruling](ctx, h, "judge", file, name, class, string(answer))
+	return callWithTimeout[Ruling](ctx, h, "judge", file, name, class, string(answer))
 }
 
 // A Tool is a function or a LangChain tool, as a model sees it.
@@ -92,12 +92,12 @@ type Tool struct {
 
 // Tool describes a tool.
 func (h *Host) Tool(ctx context.Context, file, name string) (Tool, error) {
-	return askPatiently[Tool](ctx, h, "tool", file, name)
+	return callWithTimeout[Tool](ctx, h, "tool", file, name)
 }
 
-// An ArgumentsError says that a tool's signature refused its arguments.
+// An ArgumentsError reports arguments that do not match a tool's signature.
 type ArgumentsError struct {
-	// Problems has a "dotted.path: message" line for each.
+	// Problems has a "dotted.path: message" line for each problem.
 	Problems string
 }
 
@@ -107,30 +107,30 @@ func (e *ArgumentsError) Error() string { return e.Problems }
 // carries runContext, a JSON object that may be nil. The error is an
 // [*ArgumentsError] if the arguments are at fault.
 func (h *Host) Call(ctx context.Context, file, name string, arguments, runContext json.RawMessage) (string, error) {
-	return ask[string](ctx, h, "call", file, name, string(arguments), string(runContext))
+	return call[string](ctx, h, "call", file, name, string(arguments), string(runContext))
 }
 
-func askPatiently[T any](ctx context.Context, h *Host, operation, file, name string, rest ...string) (T, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func callWithTimeout[T any](ctx context.Context, h *Host, operation, file, name string, rest ...string) (T, error) {
+	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
-	result, err := ask[T](ctx, h, operation, file, name, rest...)
+	result, err := call[T](ctx, h, operation, file, name, rest...)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf(`%w; if the file starts work on import, move that under if __name__ == "__main__"`, err)
 	}
 	return result, err
 }
 
-func ask[T any](ctx context.Context, h *Host, operation, file, name string, rest ...string) (result T, err error) {
+func call[T any](ctx context.Context, h *Host, operation, file, name string, rest ...string) (result T, err error) {
 	in, err := h.acquire(ctx)
 	if err != nil {
 		return result, fmt.Errorf("%s: %w", file, err)
 	}
-	answer, err := in.ask(ctx, operation, append([]string{file, name}, rest...))
+	answer, err := in.roundTrip(ctx, operation, append([]string{file, name}, rest...))
 	h.release(in, err != nil)
 	switch {
 	case err != nil:
 		return result, fmt.Errorf("%s: %s: %w", file, name, err)
-	case answer.Refused:
+	case answer.BadArguments:
 		return result, &ArgumentsError{Problems: answer.Error}
 	case answer.Result == nil:
 		return result, errors.New(answer.Error)
@@ -156,20 +156,20 @@ func (h *Host) acquire(ctx context.Context) (*interpreter, error) {
 		}
 		h.current = in
 	}
-	h.users[h.current]++
+	h.calls[h.current]++
 	return h.current, nil
 }
 
-// release ends a call. Python cannot stop a thread, so an interpreter that left
-// a call unanswered takes no more, and is stopped once its other calls are done.
+// release ends a call. Python cannot stop a thread, so an interpreter that left a
+// call unanswered gets no new calls, and is stopped once its other calls are done.
 func (h *Host) release(in *interpreter, unanswered bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if unanswered && h.current == in {
 		h.current = nil
 	}
-	if h.users[in]--; h.users[in] == 0 && h.current != in {
-		delete(h.users, in)
+	if h.calls[in]--; h.calls[in] == 0 && h.current != in {
+		delete(h.calls, in)
 		in.stop()
 	}
 }

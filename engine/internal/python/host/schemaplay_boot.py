@@ -1,4 +1,4 @@
-"""Runs as `python -c`. The first line of stdin holds the other modules, so nothing is put on disk."""
+"""Runs as `python -c`. The first line of stdin holds the other modules, so nothing is written to disk."""
 
 import sys
 

@@ -1,16 +1,16 @@
-"""Turns the user's classes into schemas, and lets them judge answers."""
+"""Turns the user's classes into schemas, and validates answers with them."""
 
 import importlib.util
 import json
 from typing import Any, get_args
 
-import schemaplay_plain as plain
+import schemaplay_fallback as fallback
+from schemaplay_fallback import Json, Location
 from schemaplay_load import UserError, describe, load
-from schemaplay_plain import Json, Location
 
 
-class Shape:
-    """A Pydantic model, dataclass or TypedDict, with its schema and its judgement."""
+class Validator:
+    """A Pydantic model, dataclass or TypedDict, with its JSON Schema."""
 
     def __init__(self, cls: type) -> None:
         self.cls = cls
@@ -28,68 +28,68 @@ class Shape:
         if is_model(cls):
             self.schema: Json = cls.model_json_schema()  # type: ignore[attr-defined]
         else:
-            self.schema = self._adapter.json_schema() if self._adapter else plain.schema(cls)
+            self.schema = self._adapter.json_schema() if self._adapter else fallback.schema(cls)
 
     def parse(self, value: Any) -> Any:
         """Build an instance from a JSON value, as LangChain does."""
-        return self._adapter.validate_python(value) if self._adapter else plain.parse(self.cls, value)
+        return self._adapter.validate_python(value) if self._adapter else fallback.parse(self.cls, value)
 
-    def unparse(self, instance: Any) -> Any:
-        """Give an instance as a JSON value, under the names that its schema uses."""
+    def to_json(self, instance: Any) -> Any:
+        """Convert an instance to a JSON value, with the field names that its schema uses."""
         if self._adapter:
             return json.loads(self._adapter.dump_json(instance, by_alias=True, warnings=False))
-        return plain.unparse(instance)
+        return fallback.to_json(instance)
 
 
 def is_model(hint: Any) -> bool:
-    """Tell a Pydantic model without importing Pydantic."""
+    """Report whether hint is a Pydantic model, without importing Pydantic."""
     return isinstance(hint, type) and hasattr(hint, "model_json_schema")
 
 
 def classes(file: str, name: str) -> list[Json]:
     """Describe a class, or each member of a union."""
     return [
-        {"name": title, "description": shape.cls.__doc__ or "", "schema": shape.schema}
-        for title, shape in load(_shapes, file, name).items()
+        {"name": title, "description": validator.cls.__doc__ or "", "schema": validator.schema}
+        for title, validator in load(_validators, file, name).items()
     ]
 
 
 def judge(file: str, name: str, member: str, answer: str) -> Json:
-    """Let one of the classes that name stands for rule on an answer."""
-    shape = load(_shapes, file, name).get(member)
-    if shape is None:
+    """Validate an answer with member, which is the class called name or a member of that union."""
+    validator = load(_validators, file, name).get(member)
+    if validator is None:
         raise UserError(f"{file}: {name} no longer has {member}; load the scenario again")
     value = None
     try:
         value = json.loads(answer)
-        instance = shape.parse(json.loads(answer))  # its own copy, since validators may change it
+        instance = validator.parse(json.loads(answer))  # its own copy, since validators may change it
     except Exception as error:  # LangChain feeds back whatever a validator raises
         errors = [{"path": _pointer(at, message, value), "message": message} for at, message in problems(error)]
         return {"errors": errors or [{"path": "", "message": describe(error)}], "report": str(error)}
-    return {"value": shape.unparse(instance), "repr": str(instance)}
+    return {"value": validator.to_json(instance), "repr": str(instance)}
 
 
 def problems(error: BaseException) -> list[tuple[Location, str]]:
-    """List a validation error's complaints. Any other exception has none."""
-    if isinstance(error, plain.InvalidError):
+    """List the problems in a validation error. Any other exception has none."""
+    if isinstance(error, fallback.InvalidError):
         return error.problems
     if type(error).__name__ == "ValidationError" and type(error).__module__.startswith("pydantic"):
         return [(item["loc"], item["msg"]) for item in error.errors()]  # type: ignore[attr-defined]
     return []
 
 
-def _shapes(found: Any) -> dict[str, Shape]:
-    found = plain.bare(found)
-    if plain.is_union(found):
+def _validators(found: Any) -> dict[str, Validator]:
+    found = fallback.unwrap(found)
+    if fallback.is_union(found):
         members = [member for member in get_args(found) if member is not type(None)]
-        return {name: shape for member in members for name, shape in _shapes(member).items()}
-    if is_model(found) or plain.is_record(found):
-        return {found.__name__: Shape(found)}
-    raise UserError("this is no Pydantic 2 model, dataclass, TypedDict or union of them; name one that is")
+        return {name: v for member in members for name, v in _validators(member).items()}
+    if is_model(found) or fallback.is_record(found):
+        return {found.__name__: Validator(found)}
+    raise UserError("this is not a Pydantic 2 model, dataclass, TypedDict or union of them; name one that is")
 
 
 def _pointer(at: Location, message: str, value: Any) -> str:
-    """Give a JSON Pointer, less the union members that Pydantic puts among the steps."""
+    """Convert a location to a JSON Pointer, leaving out the names of union members that Pydantic adds."""
     steps = []
     for i, step in enumerate(at):
         if (isinstance(value, dict) and step in value) or (isinstance(value, list) and step in range(len(value))):

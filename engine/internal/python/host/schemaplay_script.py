@@ -1,7 +1,7 @@
 """Runs a script for its definitions, without running the agent in it.
 
 LangChain scripts often build a model and invoke an agent at their top level. The model has no key
-here, and the agent's run is the very thing that a scenario replaces.
+here, and the agent's run is what a scenario replaces.
 """
 
 import __future__
@@ -18,12 +18,15 @@ _BUILDS_AGENT = re.compile(r"create_\w*agent|init_chat_model|\w*Chat[A-Z]\w*")
 
 
 def run(path: Path, namespace: dict[str, Any]) -> None:
-    """Execute path in namespace, less what invokes an agent or cannot build one, and what needs those."""
+    """Execute the script at path in namespace.
+
+    Skip each statement that invokes an agent, fails to build one, or uses a name from a skipped statement.
+    """
     tree = ast.parse(path.read_bytes(), str(path))
     flags = compile(tree, path, "exec").co_flags & __future__.annotations.compiler_flag
-    left_out: set[str] = set()
+    skipped: set[str] = set()
     for statement in tree.body:
-        nodes = list(_executed(statement))
+        nodes = list(_executed_nodes(statement))
         calls = [node.func for node in nodes if isinstance(node, ast.Call) and "langchain_core" in sys.modules]
         called = [getattr(call, "attr", getattr(call, "id", "")) for call in calls]
         if not any(map(_RUNS_AGENT.fullmatch, called)):
@@ -31,15 +34,15 @@ def run(path: Path, namespace: dict[str, Any]) -> None:
                 exec(compile(ast.Module([statement], []), path, "exec", flags), namespace)
                 continue
             except Exception as error:
-                follows = isinstance(error, NameError) and error.name in left_out
-                if not follows and not any(map(_BUILDS_AGENT.fullmatch, called)):
+                uses_skipped = isinstance(error, NameError) and error.name in skipped
+                if not uses_skipped and not any(map(_BUILDS_AGENT.fullmatch, called)):
                     raise
-        left_out.update(node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+        skipped.update(node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
 
 
-def _executed(node: ast.AST) -> Iterator[ast.AST]:
-    """Yield the nodes of a statement, but for those inside a definition."""
+def _executed_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield the nodes of a statement, except those inside a definition."""
     if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda):
         yield node
         for child in ast.iter_child_nodes(node):
-            yield from _executed(child)
+            yield from _executed_nodes(child)

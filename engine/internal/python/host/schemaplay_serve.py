@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any, BinaryIO
 
 from schemaplay_classes import classes, judge
-from schemaplay_load import UserError, describe, place
-from schemaplay_plain import Json
+from schemaplay_fallback import Json
+from schemaplay_load import UserError, describe, error_location
 from schemaplay_tools import ArgumentsError, call, tool
 
 _OPERATIONS: dict[str, Callable[..., Any]] = {"classes": classes, "judge": judge, "tool": tool, "call": call}
@@ -38,12 +38,12 @@ def _reply(request: Json, replies: BinaryIO) -> None:
     try:
         line = encode(result=_OPERATIONS[request["operation"]](*request["arguments"]))
     except ArgumentsError as error:
-        line = encode(error=str(error), refused=True)
+        line = encode(error=str(error), badArguments=True)
     except UserError as error:
         line = encode(error=str(error))
     except BaseException as error:
-        line = encode(error=f"{place(error, request['arguments'][0])}: {describe(error)}")
+        line = encode(error=f"{error_location(error, request['arguments'][0])}: {describe(error)}")
     with _writing:
-        # The first newline parts the reply from anything printed while Python started.
+        # The first newline separates the reply from anything printed while Python started.
         replies.write(b"\n" + line + b"\n")
         replies.flush()

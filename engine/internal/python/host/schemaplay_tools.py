@@ -12,14 +12,14 @@ from collections.abc import Callable, Coroutine
 from types import SimpleNamespace
 from typing import Any
 
-import schemaplay_plain as plain
-from schemaplay_classes import Shape, is_model, problems
+import schemaplay_fallback as fallback
+from schemaplay_classes import Validator, is_model, problems
+from schemaplay_fallback import Json
 from schemaplay_load import UserError, load
-from schemaplay_plain import Json
 
 
 class ArgumentsError(Exception):
-    """Arguments that a tool refuses, one problem a line, as LangChain words them."""
+    """Invalid arguments for a tool. The message has one problem on each line, in LangChain's wording."""
 
 
 def tool(file: str, name: str) -> Json:
@@ -29,7 +29,7 @@ def tool(file: str, name: str) -> Json:
 
 
 def call(file: str, name: str, arguments: str, context: str) -> str:
-    """Run a tool, and give its result as LangChain would put it to the model."""
+    """Run a tool, and return its result as LangChain would send it to the model."""
     result = load(_wrap, file, name).call(json.loads(arguments or "{}"), json.loads(context or "{}") or {})
     if isinstance(result, str):
         return result
@@ -51,7 +51,7 @@ class _Function:
             for p in self._signature.values()
             if p.name != "runtime" and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
         ]
-        self._arguments = Shape(dataclasses.make_dataclass(function.__name__, fields, kw_only=True))
+        self._arguments = Validator(dataclasses.make_dataclass(function.__name__, fields, kw_only=True))
         self.name: str = function.__name__
         self.description: str = inspect.getdoc(function) or ""
         self.parameters = self._arguments.schema
@@ -60,7 +60,7 @@ class _Function:
         try:
             given = vars(self._arguments.parse(arguments))
         except Exception as error:
-            raise _refusal(error) from error
+            raise _arguments_error(error) from error
         if "runtime" in self._signature:
             given["runtime"] = SimpleNamespace(context=_Context(context))
         result = self._function(**given)
@@ -72,13 +72,13 @@ class _LangChainTool:
 
     def __init__(self, found: Any) -> None:
         self._tool = found
-        self._context: Shape | None = None
+        self._context: Validator | None = None
         function = getattr(found, "func", None) or getattr(found, "coroutine", None) or found._run
         self._is_async = function is getattr(found, "coroutine", None)
         for hint in typing.get_type_hints(function).values():
             if getattr(typing.get_origin(hint), "__name__", "") == "ToolRuntime":
                 declared = typing.get_args(hint)[0]
-                self._context = Shape(declared) if is_model(declared) or plain.is_record(declared) else None
+                self._context = Validator(declared) if is_model(declared) or fallback.is_record(declared) else None
         schema = found.tool_call_schema
         self.name: str = found.name
         self.description: str = found.description
@@ -93,7 +93,7 @@ class _LangChainTool:
         except Exception as error:
             source = getattr(error, "source", error)  # a graph wraps the validation error
             if problems(source):
-                raise _refusal(source) from error
+                raise _arguments_error(source) from error
             raise
 
     def _call_in_graph(self, request: Json, context: Json) -> Any:
@@ -106,7 +106,7 @@ class _LangChainTool:
         try:
             typed = self._context.parse(context) if self._context else _Context(context)
         except Exception as error:
-            raise UserError(f"the scenario's context does not fit {self.name}: {_refusal(error)}") from error
+            raise UserError(f"the scenario's context does not fit {self.name}: {_arguments_error(error)}") from error
         graph = StateGraph(MessagesState).add_node("tools", ToolNode([self._tool], handle_tool_errors=False))
         compiled = graph.add_edge(START, "tools").compile(store=InMemoryStore())
         state = self._invoke(compiled, {"messages": [AIMessage("", tool_calls=[request])]}, context, context=typed)
@@ -119,7 +119,7 @@ class _LangChainTool:
 
 
 class _Context(dict[str, Any]):
-    """A context of no declared type, which reads as a dict or as an object."""
+    """A context with no declared type. Its values can be read as keys or as attributes."""
 
     def __getattr__(self, name: str) -> Any:
         if name in self:
@@ -131,7 +131,7 @@ def _wrap(found: Any) -> _Function | _LangChainTool:
     if hasattr(type(found), "tool_call_schema"):
         return _LangChainTool(found)
     if not inspect.isroutine(inspect.unwrap(found)):
-        raise UserError("this is no function or LangChain tool; name one that is")
+        raise UserError("this is not a function or LangChain tool; name one that is")
     if "langchain_core" not in sys.modules:
         return _Function(found)
     from langchain_core.tools import tool as convert
@@ -148,8 +148,8 @@ def _field(default: Any) -> Any:
     return default
 
 
-def _refusal(error: BaseException) -> ArgumentsError:
-    return ArgumentsError(str(plain.InvalidError(problems(error))) or str(error))
+def _arguments_error(error: BaseException) -> ArgumentsError:
+    return ArgumentsError(str(fallback.InvalidError(problems(error))) or str(error))
 
 
 @functools.cache

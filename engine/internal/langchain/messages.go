@@ -24,17 +24,17 @@ func (s Step) String() string {
 	return "asked again with no feedback, risking " + endless
 }
 
-// ValidationError is the reason that a model is given when a class refuses its
+// ValidationError returns the message that a model gets when a class rejects its
 // answer. report is the text of the class's exception.
 func ValidationError(class, report string) string {
 	return fmt.Sprintf("Failed to parse structured output for tool '%s': Failed to parse data to %[1]s: %s.", class, report)
 }
 
-// InvalidCall answers a call whose arguments [ParseArguments] cannot read.
+// InvalidCall returns the tool result for a call whose arguments [ParseArguments] cannot read.
 func InvalidCall(c wire.Call) string {
 	return fmt.Sprintf("Tool call %s with id %s could not be executed - arguments were malformed or truncated.", c.Name, c.ID)
 }
 
-// Unanswered stands in a transcript for the result that LangChain fails to give
-// a call. [Shape] does not send it.
+// Unanswered is the placeholder in a transcript for a call that LangChain gives
+// no result. [Shape] does not send it.
 const Unanswered = "(LangChain leaves this call unanswered.)"

@@ -1,4 +1,4 @@
-"""Schemas and validation for dataclasses and TypedDicts, where Pydantic cannot give them.
+"""Schemas and validation for dataclasses and TypedDicts, used when Pydantic is not available.
 
 It follows Pydantic's lax mode for the common types, and refuses to describe any other.
 """
@@ -22,7 +22,7 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "
 
 
 class InvalidError(Exception):
-    """A value that its type refuses. Like Pydantic's error, it lists every problem."""
+    """A value that does not match its type. Like Pydantic's error, it lists every problem."""
 
     def __init__(self, problems: list[tuple[Location, str]]) -> None:
         super().__init__("\n".join(f"{'.'.join(map(str, at))}: {message}" for at, message in problems))
@@ -30,24 +30,24 @@ class InvalidError(Exception):
 
 
 def is_record(hint: Any) -> bool:
-    """Tell a dataclass or a TypedDict, of typing or typing_extensions."""
+    """Report whether hint is a dataclass or a TypedDict, from typing or typing_extensions."""
     return isinstance(hint, type) and (dataclasses.is_dataclass(hint) or hasattr(hint, "__required_keys__"))
 
 
 def is_union(hint: Any) -> bool:
-    """Tell a union, however it was written."""
+    """Report whether hint is a union, written with Union or with |."""
     return get_origin(hint) in (typing.Union, types.UnionType)
 
 
-def bare(hint: Any) -> Any:
+def unwrap(hint: Any) -> Any:
     """Strip aliases, Annotated, Required and NotRequired."""
     if type(hint).__name__ == "TypeAliasType":
-        return bare(hint.__value__)
-    return bare(get_args(hint)[0]) if get_origin(hint) is Annotated or _marker(hint) else hint
+        return unwrap(hint.__value__)
+    return unwrap(get_args(hint)[0]) if get_origin(hint) is Annotated or _required_marker(hint) else hint
 
 
 def schema(record: type) -> Json:
-    """Give the JSON Schema of a dataclass or a TypedDict."""
+    """Return the JSON Schema of a dataclass or a TypedDict."""
     defs: Json = {}
     root = _record_schema(record, defs)
     return {"$defs": defs} | root if defs else root
@@ -55,14 +55,14 @@ def schema(record: type) -> Json:
 
 def parse(hint: Any, value: Any) -> Any:
     """Turn a JSON value into an instance of hint, or raise InvalidError."""
-    hint = bare(hint)
+    hint = unwrap(hint)
     kind, args = get_origin(hint) or hint, get_args(hint)
     if is_union(hint):
         return _parse_union(args, value)
     if choices := _choices(hint):
-        if matches := [choice for choice in choices if unparse(choice) == value]:
+        if matches := [choice for choice in choices if to_json(choice) == value]:
             return matches[0]
-        raise InvalidError([((), "Input should be " + " or ".join(repr(unparse(choice)) for choice in choices))])
+        raise InvalidError([((), "Input should be " + " or ".join(repr(to_json(choice)) for choice in choices))])
     if is_record(hint):
         given = _expect(dict, value, "dictionary")
         wanted = [field for field in _fields(hint) if field.required or field.name in given]
@@ -75,8 +75,8 @@ def parse(hint: Any, value: Any) -> Any:
     return _parse_scalar(hint, value) if hint in _SCALARS else value
 
 
-def unparse(value: Any) -> Any:
-    """Turn what parse gave back into a JSON value."""
+def to_json(value: Any) -> Any:
+    """Convert a result of parse to a JSON value."""
     return json.loads(json.dumps(value, default=lambda v: v.value if isinstance(v, Enum) else dataclasses.asdict(v)))
 
 
@@ -87,7 +87,7 @@ class _Field(typing.NamedTuple):
     default: Any = dataclasses.MISSING
 
 
-def _marker(hint: Any) -> str:
+def _required_marker(hint: Any) -> str:
     name = getattr(get_origin(hint), "_name", "")
     return name if name in ("Required", "NotRequired") else ""
 
@@ -98,8 +98,9 @@ def _fields(record: Any) -> list[_Field]:
         fields = [field for field in dataclasses.fields(record) if field.init]
         return [_Field(f.name, hints[f.name], f.default is f.default_factory, f.default) for f in fields]
     # __required_keys__ misses the markers when annotations are postponed.
+    markers = {name: _required_marker(hint) for name, hint in hints.items()}
     return [
-        _Field(name, hint, _marker(hint) == "Required" if _marker(hint) else name in record.__required_keys__)
+        _Field(name, hint, markers[name] == "Required" if markers[name] else name in record.__required_keys__)
         for name, hint in hints.items()
     ]
 
@@ -113,26 +114,26 @@ def _choices(hint: Any) -> list[Any]:
 def _record_schema(record: type, defs: Json) -> Json:
     fields, properties = _fields(record), {}
     for field in fields:
-        default = {} if field.default is dataclasses.MISSING else {"default": unparse(field.default)}
+        default = {} if field.default is dataclasses.MISSING else {"default": to_json(field.default)}
         properties[field.name] = default | _schema(field.hint, defs)
     doc = inspect.cleandoc(record.__doc__ or "")
-    described = {"description": doc} if doc and not doc.startswith(record.__name__ + "(") else {}
+    description = {"description": doc} if doc and not doc.startswith(record.__name__ + "(") else {}
     required = [field.name for field in fields if field.required]
-    demands = {"required": required} if required else {}
-    return {**described, "properties": properties, **demands, "title": record.__name__, "type": "object"}
+    required_keyword = {"required": required} if required else {}
+    return {**description, "properties": properties, **required_keyword, "title": record.__name__, "type": "object"}
 
 
 def _schema(hint: Any, defs: Json) -> Json:
-    hint = bare(hint)
+    hint = unwrap(hint)
     kind, args = get_origin(hint) or hint, get_args(hint)
     if is_union(hint):
         return {"anyOf": [_schema(arg, defs) for arg in args]}
-    if choices := unparse(_choices(hint)):
+    if choices := to_json(_choices(hint)):
         kinds = {_SCALARS[type(choice)] for choice in choices}
         return {"enum": choices} | ({"type": kinds.pop()} if len(kinds) == 1 else {})
     if is_record(hint):
         if hint.__name__ not in defs:
-            defs[hint.__name__] = {}  # ends the recursion of a type that holds itself
+            defs[hint.__name__] = {}  # ends the recursion of a type that refers to itself
             defs[hint.__name__] = _record_schema(hint, defs)
         return {"$ref": f"#/$defs/{hint.__name__}"}
     if kind in (list, abc.Sequence):
