@@ -14,8 +14,8 @@ import (
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
-// A model is a [Model] behind an endpoint. Asking is Encode and then Send,
-// which package langchaingo calls apart to put a body of its own between them.
+// model implements [Model] for an endpoint. Ask calls Encode and then Send. Package
+// langchaingo calls them separately, to send a body that it wrote itself.
 type model struct {
 	catalog   *Catalog
 	endpoint  *endpoint
@@ -26,8 +26,8 @@ type model struct {
 func (m *model) Info() Info {
 	e := m.endpoint
 	return Info{
-		Name: e.name + ":" + m.id, Provider: e.name, ID: m.id, Preset: e.rules.family(), Wire: e.rules.wire,
-		KeyVar: e.key.name, OtherRegion: e.rules.twin, Simulated: e.name == simulated,
+		Name: e.name + ":" + m.id, Provider: e.name, ID: m.id, Preset: e.preset.family(), Wire: e.preset.wire,
+		KeyVar: e.key.name, OtherRegion: e.preset.otherRegion, Simulated: e.name == simulated,
 	}
 }
 
@@ -35,32 +35,33 @@ func (m *model) Ask(ctx context.Context, request wire.Request, options AskOption
 	route, body, err := m.Encode(request, options)
 	if err != nil {
 		fault := &wire.Failure{Kind: wire.Garbled, Message: m.catalog.Mask("the request cannot be written: " + err.Error())}
-		x := wire.Exchange{Codec: m.endpoint.rules.wire, Fault: fault, Timing: wire.Timing{Start: time.Now()}}
+		x := wire.Exchange{Codec: m.endpoint.preset.wire, Fault: fault, Timing: wire.Timing{Start: time.Now()}}
 		return Result{Exchanges: []wire.Exchange{x}, Reply: x.DecodeReply()}
 	}
 	return m.Send(ctx, route, body, options)
 }
 
-// Encode writes a request by the rules of the model's provider.
+// Encode returns the route and body of a request, in the form that the model's
+// provider expects.
 func (m *model) Encode(request wire.Request, options AskOptions) (route string, body []byte, err error) {
-	rules := &m.endpoint.rules
+	p := &m.endpoint.preset
 	request.Model = m.id
-	if rules.always != "" {
-		request.Extra = overlay([]byte(rules.always), request.Extra)
+	if p.defaultBody != "" {
+		request.Extra = mergeJSON([]byte(p.defaultBody), request.Extra)
 	}
 	if options.NoThinking {
-		request.Extra = overlay(request.Extra, []byte(cmp.Or(rules.noThinking, thinkingSwitches[rules.wire])))
+		request.Extra = mergeJSON(request.Extra, []byte(cmp.Or(p.noThinking, thinkingSwitches[p.wire])))
 	}
-	route, body, err = rules.wire.EncodeRequest(request, rules.dialect)
+	route, body, err = p.wire.EncodeRequest(request, p.dialect)
 	if slices.ContainsFunc(request.Tools, func(t wire.Tool) bool { return t.Strict }) {
-		route = rules.strictPath + route
+		route = p.strictPath + route
 	}
 	return route, body, err
 }
 
-// overlay merges two JSON objects, either of which may be absent. One that is
-// malformed is returned as it is, for the wire to refuse.
-func overlay(under, over []byte) []byte {
+// mergeJSON merges two JSON objects, either of which may be absent. A malformed one is
+// returned unchanged, so that the codec reports the error.
+func mergeJSON(under, over []byte) []byte {
 	merged := &document.Node{Kind: document.Object}
 	for _, text := range [][]byte{under, over} {
 		switch n, err := document.ParseJSON(text); {
@@ -74,8 +75,8 @@ func overlay(under, over []byte) []byte {
 	return merged.JSON()
 }
 
-// merge follows the rule of [wire.Request.Extra]: groups of settings are joined,
-// but an object with a type is one value.
+// merge follows the rule of [wire.Request.Extra]: nested objects are merged, except
+// that an object with a "type" member replaces the old one.
 func merge(into, from *document.Node) {
 	for _, m := range from.Members {
 		old := into.Get(m.Key)
@@ -87,7 +88,7 @@ func merge(into, from *document.Node) {
 	}
 }
 
-// Send posts a body, and again while its faults are the kind that pass.
+// Send posts a body, and retries temporary failures.
 func (m *model) Send(ctx context.Context, route string, body []byte, options AskOptions) Result {
 	if m.endpoint.name == simulated {
 		ctx = sim.WithSeed(ctx, options.Seed)
@@ -113,18 +114,18 @@ func (m *model) Send(ctx context.Context, route string, body []byte, options Ask
 
 // try makes one attempt.
 func (m *model) try(ctx context.Context, a *attempt, body []byte, options AskOptions) {
-	if fault := m.catalog.obstacle(m.endpoint); fault != nil {
+	if fault := m.catalog.checkReady(m.endpoint); fault != nil {
 		a.fail(fault)
 		return
 	}
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	if options.Timeout > 0 {
 		var release context.CancelFunc
-		ctx, release = context.WithTimeoutCause(ctx, options.Timeout, tooSlow(options.Timeout))
+		ctx, release = context.WithTimeoutCause(ctx, options.Timeout, timeoutError(options.Timeout))
 		defer release()
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, below(m.endpoint.base, a.route), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, joinURL(m.endpoint.base, a.route), bytes.NewReader(body))
 	if err != nil {
 		a.fail(&wire.Failure{Kind: wire.Garbled, Message: fmt.Sprintf("the model id %q cannot be part of an address", m.id)})
 		return
@@ -136,8 +137,8 @@ func (m *model) try(ctx context.Context, a *attempt, body []byte, options AskOpt
 	}
 	defer response.Body.Close()
 	source := a.read(ctx, response.Body, options.OnDelta)
-	// What follows a stream's last event belongs to the record, and reading it
-	// frees the connection, but a server that lingers is not waited for.
-	defer time.AfterFunc(lingering, hangUp).Stop()
+	// Read what follows a stream's last event, to record it and to reuse the connection,
+	// but do not wait for a server that keeps the body open.
+	defer time.AfterFunc(drainTimeout, cancel).Stop()
 	a.finish(source)
 }

@@ -12,10 +12,10 @@ import (
 )
 
 const (
-	// maxBody bounds a reply. A stream spends some 300 bytes on each token.
+	// maxBody limits the size of a reply. A stream takes about 300 bytes per token.
 	maxBody = 64 << 20
-	// lingering is how long a body may stay open after its reply has ended.
-	lingering = 250 * time.Millisecond
+	// drainTimeout is how long a body may stay open after its reply has ended.
+	drainTimeout = 250 * time.Millisecond
 )
 
 // The headers that an exchange keeps. The rest can identify an account or a host.
@@ -24,21 +24,21 @@ var (
 	replyHeaders   = []string{"Content-Type", "Retry-After", "Retry-After-Ms", "X-Should-Retry", "X-Request-Id", "Request-Id"}
 )
 
-// An attempt is an exchange being recorded, for a model or for the proxy. Its
-// steps are send, read and finish; fail ends it early.
+// An attempt records one HTTP exchange, for a model or for the proxy. Call send, read
+// and finish in that order, or fail to end it early.
 type attempt struct {
 	wire.Exchange
 	reply wire.Reply
 
-	provider *endpoint
+	endpoint *endpoint
 	secrets  secrets
 	route    string // unmasked
-	err      error  // behind the fault, if the transport gave one
+	err      error  // the transport's error, if there was one
 }
 
 func newAttempt(e *endpoint, s secrets, route string, body []byte) *attempt {
-	a := &attempt{provider: e, secrets: s, route: route}
-	a.Codec, a.Route, a.Timing.Start = e.rules.wire, s.mask(route), time.Now()
+	a := &attempt{endpoint: e, secrets: s, route: route}
+	a.Codec, a.Route, a.Timing.Start = e.preset.wire, s.mask(route), time.Now()
 	a.Request, _ = s.maskBytes(body)
 	return a
 }
@@ -49,17 +49,17 @@ func (a *attempt) fail(fault *wire.Failure) {
 	a.reply = a.DecodeReply()
 }
 
-// send returns the response to a request, or fails the attempt. It goes
-// straight to the transport, which follows no redirect.
+// send returns the response to a request, or fails the attempt. It calls the transport
+// directly, so redirects are not followed.
 func (a *attempt) send(transport http.RoundTripper, request *http.Request) (response *http.Response, err error) {
 	a.RequestHeader = a.keep(request.Header, requestHeaders)
-	request.Close = a.provider.rules.hangsUp
+	request.Close = a.endpoint.preset.noKeepAlive
 	if err = request.Context().Err(); err == nil {
 		response, err = transport.RoundTrip(request)
 	}
 	if err != nil {
 		a.err = err
-		a.fail(a.provider.fault(request.Context(), err, wire.Unreachable))
+		a.fail(a.endpoint.transportFailure(request.Context(), err, wire.Unreachable))
 		return nil, err
 	}
 	a.Status, a.ReplyHeader = response.StatusCode, a.keep(response.Header, replyHeaders)
@@ -92,16 +92,16 @@ func (a *attempt) read(ctx context.Context, body io.Reader, onDelta func(wire.De
 	if onDelta != nil {
 		mask.flush()
 	}
-	// A connection that breaks after a whole reply has cost nothing.
+	// A connection that breaks after a complete reply is not a failure.
 	if a.reply.Failure != nil && source.err != nil && !errors.Is(source.err, io.EOF) {
-		a.Fault = a.provider.fault(ctx, source.err, wire.Cut)
+		a.Fault = a.endpoint.transportFailure(ctx, source.err, wire.Cut)
 		a.Fault.Message = a.secrets.mask(a.Fault.Message)
 	}
 	return source
 }
 
-// finish records the rest of the body and masks the whole. Where that changes
-// anything the reply is decoded again, so that it is what a replay would give.
+// finish records the rest of the body and masks keys in it. If that changes the body,
+// it decodes the reply again, so that a replay gives the same reply.
 func (a *attempt) finish(source *recorder) {
 	if source.err == nil {
 		_, _ = io.Copy(io.Discard, source) // the reply has been read
@@ -110,7 +110,7 @@ func (a *attempt) finish(source *recorder) {
 	if a.Body, masked = a.secrets.maskBytes(source.data); masked || a.Fault != nil {
 		a.reply = a.DecodeReply()
 	}
-	if a.secrets.in(a.reply) {
+	if a.secrets.inReply(a.reply) {
 		a.Body = a.secrets.maskFragments(a.Body)
 		a.reply = a.DecodeReply()
 	}

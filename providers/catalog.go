@@ -1,5 +1,5 @@
-// Package providers turns a name such as openai:gpt-5.5 into a model that can
-// be asked, and records every byte of the asking.
+// Package providers turns a name such as openai:gpt-5.5 into a model that answers
+// requests, and records every HTTP exchange with it.
 //
 // Begin with [Open], which gathers the presets, the environment and the user's
 // files into a [Catalog]. [Catalog.Model] gives a [Model], whose requests and
@@ -26,8 +26,8 @@ import (
 type Config struct {
 	// Dir holds .env and schemaplay.yaml. Empty means the working directory.
 	Dir string
-	// Environ stands for the shell's environment, and also says where the
-	// user's configuration folder is. Nil means [os.Environ].
+	// Environ is the shell's environment. It also locates the user's configuration folder.
+	// Nil means [os.Environ].
 	Environ []string
 	// Transport carries the requests to real providers. Nil means the network.
 	Transport http.RoundTripper
@@ -45,25 +45,25 @@ type Catalog struct {
 	secrets   secrets
 	transport http.RoundTripper
 	pace      time.Duration
-	granted   sync.Map // of Grant, for those that could not be stored
+	granted   sync.Map // texts of the grants made in this process, in case storing them failed
 }
 
 // A Provider describes one source of models. It holds no key.
 type Provider struct {
 	Name string
-	// Wire is empty for the simulated provider, whose models each have theirs.
+	// Wire is empty for the simulated provider, whose models use different wires.
 	Wire wire.Codec
-	// BaseURL comes without any password or key that was written into it.
+	// BaseURL has any password or key removed.
 	BaseURL string
-	// KeyVar is the variable that the key is read from, and KeyHeader the
-	// header that it travels in. In Authorization it follows "Bearer ".
+	// KeyVar is the variable that the key is read from, and KeyHeader is the header that
+	// it is sent in. In Authorization it follows "Bearer ".
 	KeyVar    string
 	KeyHeader string
 	HasKey    bool
 	// Ready reports whether a request would be sent. Needs says why not.
 	Ready bool
 	Needs string
-	// Models are a few ids to begin with. [Catalog.List] asks for all.
+	// Models are a few suggested ids. [Catalog.List] fetches the full list.
 	Models    []string
 	Simulated bool
 }
@@ -76,7 +76,7 @@ func Open(config Config) (*Catalog, error) {
 	}
 	c := &Catalog{dir: dir, prices: map[string]price{}, transport: config.Transport, pace: config.Pace}
 	if c.transport == nil {
-		c.transport = network()
+		c.transport = defaultTransport()
 	}
 	if config.Environ == nil {
 		config.Environ = os.Environ()
@@ -96,13 +96,13 @@ func Open(config Config) (*Catalog, error) {
 	if err := c.readSettings(filepath.Join(config.Dir, settingsFile), true); err != nil {
 		return nil, err
 	}
-	c.gatherSecrets()
+	c.collectSecrets()
 	return c, nil
 }
 
-// network is the transport of every catalog that was given none. It keeps a
-// connection for each of many parallel runs, where the default keeps two.
-var network = sync.OnceValue(func() http.RoundTripper {
+// defaultTransport is used when [Config.Transport] is nil. It keeps many idle
+// connections for parallel runs; net/http's default keeps two.
+var defaultTransport = sync.OnceValue(func() http.RoundTripper {
 	return &http.Transport{
 		Proxy:               http.ProxyFromEnvironment,
 		ForceAttemptHTTP2:   true,
@@ -112,12 +112,13 @@ var network = sync.OnceValue(func() http.RoundTripper {
 	}
 })
 
-// Model returns the model that provider:model names. A missing key or
-// agreement is no error here: it is the failure of each reply.
+// Model returns the model that provider:model names. A missing key or grant is not an
+// error here: each request to the model fails instead.
 func (c *Catalog) Model(name string) (Model, error) {
 	provider, id, _ := strings.Cut(name, ":")
 	if provider == "" || strings.TrimSpace(id) == "" {
-		return nil, fmt.Errorf("model %q is not of the form provider:model, such as openai:gpt-5.5 or sim:good; `schemaplay models` lists the providers", name)
+		return nil, fmt.Errorf("model %q is not of the form provider:model, such as openai:gpt-5.5 or sim:good; "+
+			"`schemaplay models` lists the providers", name)
 	}
 	if provider == simulated {
 		return c.simulatedModel(id)
@@ -147,11 +148,11 @@ func (c *Catalog) Providers() []Provider {
 	all := []Provider{{Name: simulated, Ready: true, Simulated: true, Models: simulatedIDs()}}
 	for _, e := range c.endpoints {
 		p := Provider{
-			Name: e.name, Wire: e.rules.wire, BaseURL: c.Mask(e.shownURL()),
+			Name: e.name, Wire: e.preset.wire, BaseURL: c.Mask(e.displayURL()),
 			KeyVar: e.key.name, KeyHeader: e.keyHeader(), HasKey: e.key.value != "",
-			Ready: true, Models: slices.Clone(e.rules.models),
+			Ready: true, Models: slices.Clone(e.preset.models),
 		}
-		if fault := c.obstacle(e); fault != nil {
+		if fault := c.checkReady(e); fault != nil {
 			p.Ready, p.Needs = false, fault.Message
 		}
 		all = append(all, p)
@@ -159,8 +160,8 @@ func (c *Catalog) Providers() []Provider {
 	return all
 }
 
-// ChildEnv returns the environment for a command or a Python tool: the
-// shell's, less every variable that holds a provider's key.
+// ChildEnv returns the environment for a command or a Python tool: the shell's,
+// without the variables that hold a provider's key.
 func (c *Catalog) ChildEnv() []string {
 	keyVars := c.keyVars()
 	// The result is never nil, which os/exec would take for "everything".
@@ -180,7 +181,7 @@ func (c *Catalog) keyVars() []string {
 	return names
 }
 
-func (c *Catalog) gatherSecrets() {
+func (c *Catalog) collectSecrets() {
 	for _, name := range c.keyVars() {
 		c.secrets = c.secrets.with(c.env.inShell(name).value, c.env.inDotenv(name))
 	}
@@ -189,8 +190,8 @@ func (c *Catalog) gatherSecrets() {
 	}
 }
 
-// Mask returns text with every key that the catalog knows starred out. A nil
-// catalog knows none.
+// Mask replaces every key that the catalog knows with asterisks. A nil catalog returns
+// text unchanged.
 func (c *Catalog) Mask(text string) string {
 	if c == nil {
 		return text

@@ -15,56 +15,56 @@ import (
 
 const authorization = "Authorization"
 
-// An endpoint is a provider with its address and key settled.
+// An endpoint is a provider with its address and key resolved.
 type endpoint struct {
-	name  string
-	rules preset
-	// base is nil when there is no usable address, and then unusable says why.
-	base     *url.URL
-	unusable string
-	header   http.Header
+	name   string
+	preset preset
+	// base is nil when there is no usable address, and baseError then says why.
+	base      *url.URL
+	baseError string
+	header    http.Header
 
 	key      variable
 	needsKey bool
-	// foreign means that the working directory had a say in where the key
-	// goes, and that this is beyond loopback.
-	foreign bool
+	// needsTrust is set when files in the working directory chose the address or the key
+	// variable, and the address is not loopback.
+	needsTrust bool
 }
 
-// endpoint settles a preset in an environment.
+// endpoint resolves a preset's address and key from the environment.
 func (p *preset) endpoint(env environment) *endpoint {
-	e := &endpoint{name: p.name, rules: *p, key: env.lookup(p.keyVars...)}
-	moved := env.lookup(p.baseVars...)
-	if moved.value == "" && p.base == "" {
-		e.unusable = fmt.Sprintf("no endpoint yet; set %s", moved.name)
+	e := &endpoint{name: p.name, preset: *p, key: env.lookup(p.keyVars...)}
+	override := env.lookup(p.baseVars...)
+	if override.value == "" && p.base == "" {
+		e.baseError = fmt.Sprintf("no endpoint yet; set %s", override.name)
 		return e
 	}
 	var err error
-	if e.base, err = p.baseURL(moved); err != nil {
-		e.unusable = fmt.Sprintf("%s %v", moved.name, err)
+	if e.base, err = p.baseURL(override); err != nil {
+		e.baseError = fmt.Sprintf("%s %v", override.name, err)
 		return e
 	}
 	e.needsKey = !p.keyOptional && !isLoopback(e.base)
-	e.foreign = !isLoopback(e.base) && !p.isHome(e.base, env)
+	e.needsTrust = !isLoopback(e.base) && !p.isOwnOrigin(e.base, env)
 	return e
 }
 
-func (p *preset) baseURL(moved variable) (*url.URL, error) {
-	if moved.value != "" && p.fromVar != nil {
-		return parseBase(p.fromVar(moved.value))
+func (p *preset) baseURL(override variable) (*url.URL, error) {
+	if override.value != "" && p.baseFromVar != nil {
+		return parseBase(p.baseFromVar(override.value))
 	}
-	return parseBase(cmp.Or(moved.value, p.base))
+	return parseBase(cmp.Or(override.value, p.base))
 }
 
-// isHome reports whether u is where the preset's key goes when the working
-// directory has no say.
-func (p *preset) isHome(u *url.URL, env environment) bool {
+// isOwnOrigin reports whether u has the origin that the preset would use if the
+// working directory's files were ignored.
+func (p *preset) isOwnOrigin(u *url.URL, env environment) bool {
 	home, err := p.baseURL(env.inShell(p.baseVars...))
 	return err == nil && origin(home) == origin(u)
 }
 
-// parseBase reads a base URL. Its error, which is to follow the setting's
-// name, does not quote the text: that may hold a password.
+// parseBase parses a base URL. Its error is worded to follow the setting's name, and
+// does not quote the text, which may hold a password.
 func parseBase(text string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(text))
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
@@ -73,8 +73,8 @@ func parseBase(text string) (*url.URL, error) {
 	return u, nil
 }
 
-// endingIn returns a function that completes a URL with the segments it lacks.
-func endingIn(segments ...string) func(string) string {
+// withSuffix returns a function that appends the path segments that a URL lacks.
+func withSuffix(segments ...string) func(string) string {
 	return func(base string) string {
 		base = strings.TrimRight(base, "/")
 		for i := range segments {
@@ -84,8 +84,8 @@ func endingIn(segments ...string) func(string) string {
 	}
 }
 
-// ollamaURL reads OLLAMA_HOST as Ollama does: the scheme, the host and the port
-// are each optional, and an address that a server listens on means this machine.
+// ollamaURL reads OLLAMA_HOST as Ollama does: the scheme, host and port are each
+// optional, and an unspecified address such as 0.0.0.0 means loopback.
 func ollamaURL(value string) string {
 	port := ""
 	if !strings.Contains(value, "://") {
@@ -111,14 +111,14 @@ func isLoopback(u *url.URL) bool {
 	return ip.IsLoopback() || ip.IsUnspecified() || strings.EqualFold(u.Hostname(), "localhost")
 }
 
-// origin returns the scheme, host and port of u in one spelling.
+// origin returns the scheme, host and port of u in canonical form.
 func origin(u *url.URL) string {
 	defaultPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
 	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
 }
 
-// shownURL is the base URL without a password or a key.
-func (e *endpoint) shownURL() string {
+// displayURL returns the base URL without a password or a key.
+func (e *endpoint) displayURL() string {
 	if e.base == nil {
 		return ""
 	}
@@ -129,13 +129,13 @@ func (e *endpoint) keyHeader() string {
 	if e.key.name == bearerVar {
 		return authorization
 	}
-	return cmp.Or(e.rules.keyHeader, keyHeaders[e.rules.wire], authorization)
+	return cmp.Or(e.preset.keyHeader, keyHeaders[e.preset.wire], authorization)
 }
 
 // headers returns the headers of a request, key included.
 func (e *endpoint) headers() http.Header {
 	h := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"schemaplay"}}
-	if e.rules.wire == wire.Anthropic {
+	if e.preset.wire == wire.Anthropic {
 		h.Set("Anthropic-Version", anthropicVersion)
 	}
 	if user := e.base.User; user != nil {
@@ -152,8 +152,8 @@ func (e *endpoint) headers() http.Header {
 	return h
 }
 
-// below returns the address of a route below base, with the queries of both.
-func below(base *url.URL, route string) string {
+// joinURL appends a route to base, and keeps the query of each.
+func joinURL(base *url.URL, route string) string {
 	u := *base
 	u.User, u.RawQuery, u.Fragment = nil, "", ""
 	path, query, _ := strings.Cut(route, "?")

@@ -12,8 +12,8 @@ import (
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
-// An environment is the shell's variables and those of .env, kept apart: the
-// file may be a stranger's, so it never reaches the process or its children.
+// An environment holds the shell's variables and those of .env separately. The file
+// may be untrusted, so its values are never exported to this process or its children.
 type environment struct {
 	entries []string // the shell's, as NAME=value
 	dotenv  map[string]string
@@ -38,10 +38,11 @@ func readEnvironment(shell []string, dotenvPath string) (environment, error) {
 		return env, err
 	}
 	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
-	// The parser's own message quotes the rest of the file, keys and all.
+	// The parser's error is not used, because it quotes the rest of the file, including
+	// keys.
 	if env.dotenv, err = godotenv.Unmarshal(lines); err != nil {
 		return env, &document.Error{File: dotenvPath, Line: badLine(lines),
-			Message: "not NAME=value, or a quote is never closed; mend the line or put # before it"}
+			Message: "not NAME=value, or a quote is never closed; fix the line or put # before it"}
 	}
 	return env, nil
 }
@@ -99,7 +100,8 @@ func (env environment) inShell(names ...string) variable {
 	return variable{}
 }
 
-// getenv lets the last of a repeated variable count, as os/exec does.
+// getenv returns a shell variable. If it is repeated the last value wins, as in
+// os/exec.
 func (env environment) getenv(name string) string {
 	for _, entry := range slices.Backward(env.entries) {
 		key, value, _ := strings.Cut(entry, "=")
@@ -110,9 +112,9 @@ func (env environment) getenv(name string) string {
 	return ""
 }
 
-// configDir returns the user's configuration folder, or "" if there is none.
-// Only the shell has a say in it, and a relative path does not count, so the
-// working directory cannot pass itself off as the user's.
+// configDir returns the user's configuration folder, or "" if there is none. It
+// ignores .env and relative paths, so that an untrusted working directory cannot
+// supply the user's configuration.
 func (env environment) configDir() string {
 	for _, dir := range []string{env.getenv("XDG_CONFIG_HOME"), env.getenv("APPDATA"), filepath.Join(env.getenv("HOME"), ".config")} {
 		if filepath.IsAbs(dir) {

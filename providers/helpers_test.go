@@ -29,9 +29,9 @@ const key = "sk-lab-5f2a9c0d7e31"
 
 type files map[string]string
 
-// A desk is a user's working directory, configuration folder and shell. Its
+// A sandbox is a user's working directory, configuration folder and shell. Its
 // transport answers in memory, so any host may be named and none is contacted.
-type desk struct {
+type sandbox struct {
 	t         *testing.T
 	dir, home string
 	environ   []string
@@ -46,10 +46,10 @@ type sent struct {
 	header    http.Header
 }
 
-// newDesk writes the files; a name that begins with ~/ is in the configuration folder.
-func newDesk(t *testing.T, contents files, environ ...string) *desk {
+// newSandbox writes the files; a name that begins with ~/ is in the configuration folder.
+func newSandbox(t *testing.T, contents files, environ ...string) *sandbox {
 	t.Helper()
-	d := &desk{t: t, dir: t.TempDir(), home: t.TempDir()}
+	d := &sandbox{t: t, dir: t.TempDir(), home: t.TempDir()}
 	d.environ = append([]string{"XDG_CONFIG_HOME=" + d.home}, environ...)
 	d.answers(respond(200, says("Hot.")))
 	for name, content := range contents {
@@ -58,13 +58,14 @@ func newDesk(t *testing.T, contents files, environ ...string) *desk {
 	return d
 }
 
-// labDesk has one provider, lab, with a key.
-func labDesk(t *testing.T, codec wire.Codec, base string) *desk {
+// labSandbox has one provider, lab, with a key.
+func labSandbox(t *testing.T, codec wire.Codec, base string) *sandbox {
 	t.Helper()
-	return newDesk(t, files{"~/schemaplay.yaml": fmt.Sprintf("providers: {lab: {wire: %s, base_url: %q, api_key_env: LAB_KEY}}", codec, base)}, "LAB_KEY="+key)
+	return newSandbox(t, files{"~/schemaplay.yaml": fmt.Sprintf("providers: {lab: {wire: %s, base_url: %q, api_key_env: LAB_KEY}}", codec,
+		base)}, "LAB_KEY="+key)
 }
 
-func (d *desk) write(name, content string) {
+func (d *sandbox) write(name, content string) {
 	d.t.Helper()
 	path := filepath.Join(d.dir, name)
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
@@ -74,18 +75,18 @@ func (d *desk) write(name, content string) {
 	must(d.t, os.WriteFile(path, []byte(content), 0o600))
 }
 
-func (d *desk) config() providers.Config {
+func (d *sandbox) config() providers.Config {
 	return providers.Config{Dir: d.dir, Environ: d.environ, Transport: d}
 }
 
-func (d *desk) open() *providers.Catalog {
+func (d *sandbox) open() *providers.Catalog {
 	d.t.Helper()
 	c, err := providers.Open(d.config())
 	must(d.t, err)
 	return c
 }
 
-func (d *desk) RoundTrip(r *http.Request) (*http.Response, error) {
+func (d *sandbox) RoundTrip(r *http.Request) (*http.Response, error) {
 	var body []byte
 	if r.Body != nil {
 		body, _ = io.ReadAll(r.Body)
@@ -97,7 +98,7 @@ func (d *desk) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 // answers makes the transport give these in turn, the last one for ever.
-func (d *desk) answers(handlers ...http.HandlerFunc) *desk {
+func (d *sandbox) answers(handlers ...http.HandlerFunc) *sandbox {
 	turn := 0
 	d.answer = func(r *http.Request) (*http.Response, error) {
 		w := httptest.NewRecorder()
@@ -108,7 +109,7 @@ func (d *desk) answers(handlers ...http.HandlerFunc) *desk {
 	return d
 }
 
-func (d *desk) last() sent {
+func (d *sandbox) last() sent {
 	d.t.Helper()
 	if len(d.sent) == 0 {
 		d.t.Fatal("nothing was sent")
@@ -116,7 +117,7 @@ func (d *desk) last() sent {
 	return d.sent[len(d.sent)-1]
 }
 
-func (d *desk) ask(name string, options providers.AskOptions) providers.Result {
+func (d *sandbox) ask(name string, options providers.AskOptions) providers.Result {
 	d.t.Helper()
 	return model(d.t, d.open(), name).Ask(d.t.Context(), question(), options)
 }
@@ -157,7 +158,7 @@ func event(text string) string {
 const ending = "data: {\"choices\":[{\"delta\":{},\"finish_reason\":\"stop\"}]}\n\ndata: [DONE]\n\n"
 
 // stalls makes the transport give these bytes and then none, until the request ends.
-func (d *desk) stalls(head string) {
+func (d *sandbox) stalls(head string) {
 	d.answer = func(r *http.Request) (*http.Response, error) {
 		rest, w := io.Pipe()
 		context.AfterFunc(r.Context(), func() { w.CloseWithError(r.Context().Err()) })
@@ -170,7 +171,7 @@ func serve(t *testing.T, handler http.HandlerFunc) (*providers.Catalog, *httptes
 	t.Helper()
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	config := labDesk(t, wire.OpenAI, server.URL+"/v1").config()
+	config := labSandbox(t, wire.OpenAI, server.URL+"/v1").config()
 	config.Transport = nil
 	c, err := providers.Open(config)
 	must(t, err)
@@ -187,7 +188,8 @@ func kind(r providers.Result) wire.FailureKind {
 // stored is everything of an exchange that a session keeps.
 func stored(x wire.Exchange) string {
 	r := x.DecodeReply()
-	return fmt.Sprintf("%s %s %s %v %v %v %s %s %v %v", x.Route, x.Request, x.Body, x.Fault, x.RequestHeader, x.ReplyHeader, r.Text, r.Reasoning, r.Calls, r.Failure)
+	return fmt.Sprintf("%s %s %s %v %v %v %s %s %v %v", x.Route, x.Request, x.Body, x.Fault, x.RequestHeader, x.ReplyHeader, r.Text,
+		r.Reasoning, r.Calls, r.Failure)
 }
 
 func must(t *testing.T, err error) {

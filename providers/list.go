@@ -21,7 +21,7 @@ const (
 	maxPages    = 100
 )
 
-// A page is one answer to a request for models, on any wire.
+// A page is one page of a provider's list of models, on any wire.
 type page struct {
 	Object        string
 	Data, Models  []listedModel
@@ -44,14 +44,14 @@ func (c *Catalog) List(ctx context.Context, provider string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if fault := c.obstacle(e); fault != nil {
+	if fault := c.checkReady(e); fault != nil {
 		return nil, errors.New(fault.Message)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, tooSlow(listTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, timeoutError(listTimeout))
 	defer cancel()
 
 	route := "/models"
-	if e.rules.wire == wire.Ollama {
+	if e.preset.wire == wire.Ollama {
 		route = "/api/tags"
 	}
 	var ids []string
@@ -61,11 +61,11 @@ func (c *Catalog) List(ctx context.Context, provider string) ([]string, error) {
 		if err != nil {
 			return nil, errors.New(c.Mask(err.Error()))
 		}
-		for _, id := range p.ids(e.rules.wire) {
+		for _, id := range p.ids(e.preset.wire) {
 			ids = append(ids, c.Mask(id))
 		}
 		// A server that ignores the cursor sends the same page for ever.
-		next := p.next(e.rules.wire)
+		next := p.next(e.preset.wire)
 		if next == "" || next == query {
 			slices.Sort(ids)
 			return slices.Compact(ids), nil
@@ -76,28 +76,28 @@ func (c *Catalog) List(ctx context.Context, provider string) ([]string, error) {
 }
 
 func (c *Catalog) fetchPage(ctx context.Context, e *endpoint, route string) (p page, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, below(e.base, route), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, joinURL(e.base, route), nil)
 	if err != nil {
 		return p, err
 	}
 	request.Header = e.headers()
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
-		return p, errors.New(e.fault(ctx, err, wire.Unreachable).Message)
+		return p, errors.New(e.transportFailure(ctx, err, wire.Unreachable).Message)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(&recorder{body: response.Body})
 	if err != nil {
-		return p, errors.New(e.fault(ctx, err, wire.Cut).Message)
+		return p, errors.New(e.transportFailure(ctx, err, wire.Cut).Message)
 	}
-	body, _ = c.secrets.maskBytes(body) // before an excerpt can cut a key in two
+	body, _ = c.secrets.maskBytes(body) // mask first: the error below may quote only part of a key
 	// A few servers send the bare list.
 	readable := json.Unmarshal(body, &p) == nil || json.Unmarshal(body, &p.Data) == nil
 	if response.StatusCode == http.StatusOK && readable && (p.Data != nil || p.Models != nil || p.Object == "list") {
 		return p, nil
 	}
 	reason, next := "its answer is no list", "type the model's name as "+e.name+":MODEL"
-	x := wire.Exchange{Codec: e.rules.wire, Status: response.StatusCode, Body: body}
+	x := wire.Exchange{Codec: e.preset.wire, Status: response.StatusCode, Body: body}
 	if f := x.DecodeReply().Failure; f != nil && f.Kind == wire.Reported {
 		reason = strings.TrimRight(f.Message, ". \n")
 	}
@@ -107,8 +107,7 @@ func (c *Catalog) fetchPage(ctx context.Context, e *endpoint, route string) (p p
 	return p, fmt.Errorf("%s did not list its models (HTTP %d): %s; %s", e.name, x.Status, reason, next)
 }
 
-// ids returns the models of a page that can hold a conversation, as far as the
-// page tells.
+// ids returns the ids on a page, without those that it marks as unable to chat.
 func (p page) ids(codec wire.Codec) []string {
 	var ids []string
 	for _, m := range slices.Concat(p.Data, p.Models) {

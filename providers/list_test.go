@@ -26,13 +26,15 @@ func TestListReadsEveryPage(t *testing.T) {
 			"/models":         `{"data":[{"id":"a"},{"id":"b"}],"has_more":true}`,
 			"/models?after=b": `{"data":[{"id":"a"},{"id":"b"}],"has_more":true}`}},
 		"page tokens": {wire.Gemini, map[string]string{
-			"/models":                `{"models":[{"name":"models/a","supportedGenerationMethods":["generateContent"]}],"nextPageToken":"x="}`,
+			"/models": `{"models":[{"name":"models/a","supportedGenerationMethods":["generateContent"]}],` +
+				`"nextPageToken":"x="}`,
 			"/models?pageToken=x%3D": `{"models":[{"name":"models/b"},{"name":"models/e","supportedGenerationMethods":["embedContent"]}]}`}},
 	} {
-		d := labDesk(t, c.codec, "https://lab.test").answers(func(w http.ResponseWriter, r *http.Request) {
+		d := labSandbox(t, c.codec, "https://lab.test").answers(func(w http.ResponseWriter, r *http.Request) {
 			respond(200, c.pages[r.URL.RequestURI()])(w, r)
 		})
-		if ids, err := d.open().List(t.Context(), "lab"); err != nil || !slices.Equal(ids, []string{"a", "b"}) || !strings.Contains(fmt.Sprint(d.last()), key) {
+		if ids, err := d.open().List(t.Context(), "lab"); err != nil || !slices.Equal(ids, []string{"a", "b"}) ||
+			!strings.Contains(fmt.Sprint(d.last()), key) {
 			t.Errorf("%s: %v, %v", name, ids, err)
 		}
 	}
@@ -41,7 +43,8 @@ func TestListReadsEveryPage(t *testing.T) {
 func TestAnEmptyListIsNoError(t *testing.T) {
 	// Ollama answers so before any model is pulled.
 	for _, body := range []string{`{"models":[]}`, `{"object":"list","data":null}`} {
-		if ids, err := labDesk(t, wire.OpenAI, "https://lab.test").answers(respond(200, body)).open().List(t.Context(), "lab"); err != nil || len(ids) > 0 {
+		if ids, err := labSandbox(t, wire.OpenAI, "https://lab.test").answers(respond(200, body)).open().List(t.Context(),
+			"lab"); err != nil || len(ids) > 0 {
 			t.Errorf("%s: %v, %v", body, ids, err)
 		}
 	}
@@ -51,12 +54,13 @@ func TestListSaysWhatToDoWhenThereIsNone(t *testing.T) {
 	for want, answer := range map[string]http.HandlerFunc{
 		"(HTTP 401): Wrong key; check LAB_KEY":                      respond(401, refusal("Wrong key.")),
 		"its answer is no list; type the model's name as lab:MODEL": respond(200, "<html>"),
-		"(HTTP 200): insufficient balance":                          respond(200, `{"base_resp":{"status_code":1008,"status_msg":"insufficient balance"}}`),
+		"(HTTP 200): insufficient balance": respond(200,
+			`{"base_resp":{"status_code":1008,"status_msg":"insufficient balance"}}`),
 		"goes on past 100 pages": func(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprintf(w, `{"models":[],"nextPageToken":"x%s"}`, r.URL.Query().Get("pageToken"))
 		},
 	} {
-		_, err := labDesk(t, wire.OpenAI, "https://lab.test").answers(answer).open().List(t.Context(), "lab")
+		_, err := labSandbox(t, wire.OpenAI, "https://lab.test").answers(answer).open().List(t.Context(), "lab")
 		wantAll(t, fmt.Sprint(err), want)
 	}
 }

@@ -17,18 +17,18 @@ import (
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
-// shortestKey keeps placeholders such as EMPTY and ollama from being starred
-// out of a model's words.
-const shortestKey = 7
+// minKeyLength keeps placeholders such as EMPTY and ollama from being masked in a
+// model's text.
+const minKeyLength = 7
 
-// secrets are the strings that no record may hold, longest first. Each is
-// masked by as many stars as it has bytes, so masking moves nothing.
+// secrets are the strings that must not be recorded, longest first. Each is replaced
+// by one asterisk per byte, so masking keeps every offset.
 type secrets []string
 
-// with returns s and these keys, also as a URL or JSON would spell them.
+// with returns s plus these keys, each also in its URL and JSON encodings.
 func (s secrets) with(keys ...string) secrets {
 	for _, key := range keys {
-		if key = strings.TrimSpace(key); len(key) < shortestKey || slices.Contains(s, key) {
+		if key = strings.TrimSpace(key); len(key) < minKeyLength || slices.Contains(s, key) {
 			continue
 		}
 		quoted, _ := json.Marshal(key) // a string always encodes
@@ -57,8 +57,8 @@ func (s secrets) maskBytes(data []byte) (masked []byte, changed bool) {
 	return []byte(s.mask(string(data))), true
 }
 
-// in reports whether a decoded reply holds a key.
-func (s secrets) in(r wire.Reply) bool {
+// inReply reports whether a decoded reply holds a key.
+func (s secrets) inReply(r wire.Reply) bool {
 	texts := []string{r.Text, r.Reasoning}
 	for _, call := range r.Calls {
 		texts = append(texts, call.Name, call.Arguments)
@@ -73,9 +73,9 @@ var stringMember = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`"(\w+)"\s*:\s*("(?:[^"\\]|\\.)*")`)
 })
 
-// maskFragments masks keys that a body holds in pieces, as when a model streams
-// one token by token, or behind escapes. On every wire the pieces of a text are
-// JSON members of one name, so those are joined, masked and dealt out again.
+// maskFragments masks keys that are escaped, or split across the chunks of a stream.
+// On every wire the pieces of a text are JSON members with the same name, so it joins
+// those, masks the result and splits it again.
 func (s secrets) maskFragments(body []byte) []byte {
 	matches := stringMember().FindAllSubmatchIndex(body, -1)
 	names, pieces := make([]string, len(matches)), make([]string, len(matches))
@@ -103,8 +103,8 @@ func (s secrets) maskFragments(body []byte) []byte {
 	return append(out, body[done:]...)
 }
 
-// A deltaMask passes deltas on with keys masked. It holds back any tail that
-// could be the start of a key, until the next delta settles it.
+// A deltaMask passes deltas on with keys masked. It holds back any suffix that could
+// be the start of a key until the next delta arrives.
 type deltaMask struct {
 	secrets secrets
 	emit    func(wire.Delta)
@@ -134,7 +134,7 @@ func (m *deltaMask) send(d wire.Delta) {
 	}
 }
 
-// split masks text and parts it before the longest tail that begins a key.
+// split masks text and splits it before the longest suffix that is a prefix of a key.
 func (m *deltaMask) split(text string) (safe, held string) {
 	text = m.secrets.mask(text)
 	cut := len(text)
@@ -178,7 +178,7 @@ func credentials(header http.Header, u *url.URL) []string {
 	return found
 }
 
-// basicToken is how the user of a URL travels in a header.
+// basicToken encodes a URL's user and password for Basic authentication.
 func basicToken(user *url.Userinfo) string {
 	password, _ := user.Password()
 	return base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))

@@ -18,11 +18,13 @@ var stars = strings.Repeat("*", len(key))
 func TestNoRecordHoldsAKeyOrAHost(t *testing.T) {
 	const header, query, password, other = "header/secret+1", "query-secret", "url-password", "another-providers-key"
 	all := strings.Join([]string{key, header, `header\/secret+1`, "header%2Fsecret%2B1", query, password, other}, " ")
-	d := newDesk(t, files{
-		"~/schemaplay.yaml": lab("wire: openai, api_key_env: LAB_KEY, headers: {X-Auth: Bearer " + header + "}, base_url: 'https://me:" + password + "@lab.test/v1?key=" + query + "'"),
-		".env":              "GROQ_API_KEY=" + other,
+	d := newSandbox(t, files{
+		"~/schemaplay.yaml": lab("wire: openai, api_key_env: LAB_KEY, headers: {X-Auth: Bearer " + header + "}, base_url: 'https://me:" +
+			password + "@lab.test/v1?key=" + query + "'"),
+		".env": "GROQ_API_KEY=" + other,
 	}, "LAB_KEY="+key)
-	d.answers(respond(401, `{"error":{"message":"wrong: `+all+`"}}`, "X-Request-Id", key, "Set-Cookie", "session=1", "Openai-Organization", "acme"))
+	d.answers(respond(401, `{"error":{"message":"wrong: `+all+`"}}`, "X-Request-Id", key, "Set-Cookie", "session=1", "Openai-Organization",
+		"acme"))
 	c, r := d.open(), question()
 	r.System = "My key is " + key
 
@@ -36,7 +38,8 @@ func TestNoRecordHoldsAKeyOrAHost(t *testing.T) {
 }
 
 func TestKeysInOtherPartsOfAURLAreMasked(t *testing.T) {
-	d := newDesk(t, files{"~/schemaplay.yaml": lab("wire: openai, base_url: 'https://a-token-alone@lab.test/" + key + "/v1'")}, "GROQ_API_KEY="+key)
+	d := newSandbox(t, files{"~/schemaplay.yaml": lab("wire: openai, base_url: 'https://a-token-alone@lab.test/" + key + "/v1'")},
+		"GROQ_API_KEY="+key)
 	d.answers(func(w http.ResponseWriter, r *http.Request) {
 		respond(401, "a-token-alone "+r.Header.Get("Authorization"))(w, r)
 	})
@@ -46,18 +49,18 @@ func TestKeysInOtherPartsOfAURLAreMasked(t *testing.T) {
 }
 
 func TestAnExcerptHoldsNoPartOfAKey(t *testing.T) {
-	d := labDesk(t, wire.OpenAI, "https://lab.test").answers(respond(401, strings.Repeat("x", 485)+key))
+	d := labSandbox(t, wire.OpenAI, "https://lab.test").answers(respond(401, strings.Repeat("x", 485)+key))
 	_, err := d.open().List(t.Context(), "lab")
 	wantAll(t, fmt.Sprint(err), "x***")
 }
 
 func TestAPlaceholderIsNotMasked(t *testing.T) {
-	d := newDesk(t, nil, "OPENAI_API_KEY=ollama").answers(respond(200, says("Run ollama serve.")))
+	d := newSandbox(t, nil, "OPENAI_API_KEY=ollama").answers(respond(200, says("Run ollama serve.")))
 	wantAll(t, d.ask("openai:m", providers.AskOptions{}).Reply.Text, "Run ollama serve.")
 }
 
 func TestAKeyBehindEscapesIsMasked(t *testing.T) {
-	d := labDesk(t, wire.OpenAI, "https://lab.test").answers(respond(200, strings.ReplaceAll(says(key), "-", `\u002d`)))
+	d := labSandbox(t, wire.OpenAI, "https://lab.test").answers(respond(200, strings.ReplaceAll(says(key), "-", `\u002d`)))
 	if result := d.ask("lab:m", providers.AskOptions{}); result.Reply.Text != stars || result.Exchanges[0].DecodeReply().Text != stars {
 		t.Errorf("text %q", result.Reply.Text)
 	}
@@ -66,10 +69,11 @@ func TestAKeyBehindEscapesIsMasked(t *testing.T) {
 func TestAKeyThatAModelStreamsIsMaskedOnEveryWire(t *testing.T) {
 	for _, codec := range wire.Codecs() {
 		t.Run(string(codec), func(t *testing.T) {
-			said := wire.Message{Reasoning: "It is " + key, Text: "Use " + key + ".", Calls: []wire.Call{{ID: "c", Name: "f", Arguments: `{"k":"` + key + `"}`}}}
+			said := wire.Message{Reasoning: "It is " + key, Text: "Use " + key + ".",
+				Calls: []wire.Call{{ID: "c", Name: "f", Arguments: `{"k":"` + key + `"}`}}}
 			_, chunks := codec.EncodeReply("m", wire.Reply{Message: said, Stop: wire.StopCalls}, true)
 			var shown string
-			result := labDesk(t, codec, "https://lab.test").answers(respond(200, string(bytes.Join(chunks, nil)))).
+			result := labSandbox(t, codec, "https://lab.test").answers(respond(200, string(bytes.Join(chunks, nil)))).
 				ask("lab:m", providers.AskOptions{OnDelta: func(d wire.Delta) { shown += d.Reasoning + d.Text + d.Arguments }})
 			if want := strings.ReplaceAll(said.Reasoning+said.Text+said.Calls[0].Arguments, key, stars); shown != want {
 				t.Errorf("showed %q", shown)
@@ -81,10 +85,11 @@ func TestAKeyThatAModelStreamsIsMaskedOnEveryWire(t *testing.T) {
 }
 
 func TestHoweverAStreamIsCutOnlyKeysChange(t *testing.T) {
-	d := labDesk(t, wire.OpenAI, "https://lab.test")
+	d := labSandbox(t, wire.OpenAI, "https://lab.test")
 	m := model(t, d.open(), "lab:m")
 	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{key, key[:6], key[6:], "s", " 长沙 ", `"`}), 1, 8).Draw(t, "words"), "")
+		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{key, key[:6], key[6:], "s", " 长沙 ", `"`}), 1, 8).Draw(t, "words"),
+			"")
 		var body, shown string
 		for rest := []rune(text); len(rest) > 0; {
 			n := rapid.IntRange(1, len(rest)).Draw(t, "piece")

@@ -10,14 +10,14 @@ import (
 // A Model answers requests. It is safe for concurrent use.
 type Model interface {
 	Info() Info
-	// Ask sends a request and reads its reply. Nothing that goes wrong is a Go
-	// error: it is the reply's Failure, beside whatever had arrived.
+	// Ask sends a request and reads its reply. It returns no error: a problem is reported
+	// in the reply's Failure, together with whatever had arrived.
 	Ask(ctx context.Context, request wire.Request, options AskOptions) Result
 }
 
 // Info describes a model. It holds no endpoint and no key.
 type Info struct {
-	// Name is provider:model, and Provider and ID are its halves.
+	// Name is provider:model, and Provider and ID are its two parts.
 	Name     string
 	Provider string
 	ID       string
@@ -27,7 +27,8 @@ type Info struct {
 	Wire   wire.Codec
 	// KeyVar is the environment variable that the key is read from.
 	KeyVar string
-	// OtherRegion is the provider's twin in or outside China, if it has one.
+	// OtherRegion names the same provider's preset for the other region (in or outside
+	// China), if it has one.
 	OtherRegion string
 	Simulated   bool
 }
@@ -36,16 +37,16 @@ type Info struct {
 type AskOptions struct {
 	// Timeout bounds each HTTP attempt, body included. Zero is no bound.
 	Timeout time.Duration
-	// HTTPRetries is how often a passing fault is tried again.
+	// HTTPRetries is how many times a temporary failure is retried.
 	HTTPRetries int
 	// NoThinking sends the provider's switch that turns thinking off.
 	NoThinking bool
-	// Seed picks among a simulated model's chance behaviours, so that a repeat
-	// ends the same way in any order. It is never sent to a real provider.
+	// Seed decides a simulated model's random behaviour, so that repeats give the same
+	// results in any order. It is never sent to a real provider.
 	Seed int
 
-	// OnDelta and OnRetry, where set, are called in order before Ask returns.
-	// A retry voids the deltas before it.
+	// OnDelta and OnRetry, if set, are called in order before Ask returns. After a retry,
+	// discard the earlier deltas.
 	OnDelta func(wire.Delta)
 	OnRetry func(failure wire.Failure, wait time.Duration)
 }
@@ -56,7 +57,7 @@ type Result struct {
 	Exchanges []wire.Exchange
 	// Reply is the last exchange's reply.
 	Reply wire.Reply
-	// Dropped is a unified diff of the request as asked against the request
-	// as sent, from a client that changed it.
+	// Dropped is a unified diff between the request that was asked for and the one that
+	// was sent. It is empty unless the client changed the request.
 	Dropped string
 }

@@ -7,15 +7,15 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// A preset is what there is to know about connecting to one provider.
+// A preset holds the built-in settings for connecting to one provider.
 type preset struct {
 	name string
 	wire wire.Codec
-	// base is the base URL, unless one of baseVars is set; fromVar then turns
-	// that variable's value into one, as the provider's own SDK would.
-	base     string
-	baseVars []string
-	fromVar  func(string) string
+	// base is the base URL, unless one of baseVars is set. baseFromVar then converts that
+	// variable's value to a base URL, as the provider's SDK would.
+	base        string
+	baseVars    []string
+	baseFromVar func(string) string
 	// keyVars are tried in order. keyHeader is empty for the wire's usual one.
 	keyVars     []string
 	keyHeader   string
@@ -25,19 +25,19 @@ type preset struct {
 	// noThinking is merged into a request to turn thinking off. It is empty
 	// for the wire's usual switch.
 	noThinking string
-	// always is merged into every request, beneath what was asked.
-	always string
+	// defaultBody is merged into every request. The request's own values win.
+	defaultBody string
 	// strictPath goes before the route of a request that has strict tools.
 	strictPath string
-	// hangsUp marks a server that closes a connection after each stream without
-	// saying so, which would fail the next request to use it.
-	hangsUp bool
+	// noKeepAlive marks a server that silently closes the connection after each stream,
+	// which would fail the next request on that connection.
+	noKeepAlive bool
 
-	twin   string
-	models []string
+	otherRegion string
+	models      []string
 }
 
-// What each wire does unless a preset says otherwise.
+// The defaults of each wire, which a preset can override.
 var (
 	keyHeaders = map[wire.Codec]string{wire.Anthropic: "X-Api-Key", wire.Gemini: "X-Goog-Api-Key"}
 
@@ -54,11 +54,11 @@ const (
 	thinkingDisabled = `{"thinking":{"type":"disabled"}}`
 	templateSwitch   = `{"chat_template_kwargs":{"enable_thinking":false}}`
 
-	// newCap is the name that OpenAI gave to max_tokens.
-	newCap = "max_completion_tokens"
+	// maxCompletionTokens is OpenAI's newer name for max_tokens.
+	maxCompletionTokens = "max_completion_tokens"
 
-	// anthropicVersion is not the newest, which refuses a temperature and is
-	// not known to work at the vendors that copy the wire.
+	// anthropicVersion is not the newest version, because that one refuses a temperature
+	// and may not work at other vendors that use this wire.
 	anthropicVersion = "2023-06-01"
 	// bearerVar is the one variable that Anthropic's SDK sends as a bearer token.
 	bearerVar = "ANTHROPIC_AUTH_TOKEN"
@@ -68,7 +68,7 @@ var presets = slices.Concat(
 	[]preset{{
 		name: "openai", wire: wire.OpenAI, base: "https://api.openai.com/v1",
 		baseVars: []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, keyVars: []string{"OPENAI_API_KEY"},
-		dialect: wire.Dialect{TokenCap: newCap},
+		dialect: wire.Dialect{TokenCap: maxCompletionTokens},
 		models:  []string{"gpt-5.5", "gpt-5.4-mini", "gpt-4.1"},
 	}, {
 		name: "openai-responses", wire: wire.OpenAIResponses, base: "https://api.openai.com/v1",
@@ -76,12 +76,12 @@ var presets = slices.Concat(
 		models: []string{"gpt-5.5", "gpt-5.4-mini"},
 	}, {
 		name: "azure", wire: wire.OpenAI,
-		baseVars: []string{"AZURE_OPENAI_ENDPOINT"}, fromVar: endingIn("/openai", "/v1"),
+		baseVars: []string{"AZURE_OPENAI_ENDPOINT"}, baseFromVar: withSuffix("/openai", "/v1"),
 		keyVars: []string{"AZURE_OPENAI_API_KEY", "AZURE_API_KEY"}, keyHeader: "Api-Key",
-		dialect: wire.Dialect{TokenCap: newCap},
+		dialect: wire.Dialect{TokenCap: maxCompletionTokens},
 	}, {
 		name: "anthropic", wire: wire.Anthropic, base: "https://api.anthropic.com/v1",
-		baseVars: []string{"ANTHROPIC_BASE_URL"}, fromVar: endingIn("/v1"),
+		baseVars: []string{"ANTHROPIC_BASE_URL"}, baseFromVar: withSuffix("/v1"),
 		keyVars: []string{"ANTHROPIC_API_KEY", bearerVar},
 		models:  []string{"claude-sonnet-5", "claude-opus-5", "claude-haiku-4-5"},
 	}, {
@@ -91,7 +91,7 @@ var presets = slices.Concat(
 		models:  []string{"gemini-flash-latest", "gemini-pro-latest"},
 	}, {
 		name: "xai", wire: wire.OpenAI, base: "https://api.x.ai/v1", keyVars: []string{"XAI_API_KEY"},
-		dialect: wire.Dialect{TokenCap: newCap},
+		dialect: wire.Dialect{TokenCap: maxCompletionTokens},
 		models:  []string{"grok-4.6", "grok-4.3"},
 	}},
 	withChina("https://api.minimaxi.com/anthropic/v1", preset{
@@ -102,7 +102,7 @@ var presets = slices.Concat(
 	withChina("https://api.minimaxi.com/v1", preset{
 		name: "minimax-openai", wire: wire.OpenAI, base: "https://api.minimax.io/v1",
 		keyVars: []string{"MINIMAX_API_KEY"},
-		dialect: wire.Dialect{TokenCap: newCap}, noThinking: thinkingDisabled,
+		dialect: wire.Dialect{TokenCap: maxCompletionTokens}, noThinking: thinkingDisabled,
 		models: []string{"MiniMax-M2.7", "MiniMax-M3"},
 	}),
 	withChina("https://dashscope.aliyuncs.com/compatible-mode/v1", preset{
@@ -119,8 +119,9 @@ var presets = slices.Concat(
 	}),
 	withChina("https://api.moonshot.cn/v1", preset{
 		name: "kimi", wire: wire.OpenAI, base: "https://api.moonshot.ai/v1", keyVars: []string{"MOONSHOT_API_KEY"},
-		dialect: wire.Dialect{TokenCap: newCap, ReasoningField: "reasoning_content", AlwaysReasoning: true}, noThinking: thinkingDisabled,
-		models: []string{"kimi-k3", "kimi-k2.6"},
+		dialect:    wire.Dialect{TokenCap: maxCompletionTokens, ReasoningField: "reasoning_content", AlwaysReasoning: true},
+		noThinking: thinkingDisabled,
+		models:     []string{"kimi-k3", "kimi-k2.6"},
 	}),
 	[]preset{{
 		name: "deepseek", wire: wire.OpenAI, base: "https://api.deepseek.com", keyVars: []string{"DEEPSEEK_API_KEY"},
@@ -133,23 +134,24 @@ var presets = slices.Concat(
 		models:  []string{"mistral-large-latest", "mistral-small-latest"},
 	}, {
 		name: "groq", wire: wire.OpenAI, base: "https://api.groq.com/openai/v1", keyVars: []string{"GROQ_API_KEY"},
-		dialect: wire.Dialect{TokenCap: newCap, ReasoningField: "reasoning"},
+		dialect: wire.Dialect{TokenCap: maxCompletionTokens, ReasoningField: "reasoning"},
 		models:  []string{"openai/gpt-oss-120b", "openai/gpt-oss-20b"},
 	}, {
 		name: "openrouter", wire: wire.OpenAI, base: "https://openrouter.ai/api/v1", keyVars: []string{"OPENROUTER_API_KEY"},
 		noThinking: `{"reasoning":{"enabled":false}}`,
-		// Without this it drops, unseen, whatever the upstream does not support.
-		always: `{"provider":{"require_parameters":true}}`,
-		models: []string{"openai/gpt-5.5", "minimax/minimax-m2.7"},
+		// Without this, OpenRouter silently drops parameters that the upstream does not
+		// support.
+		defaultBody: `{"provider":{"require_parameters":true}}`,
+		models:      []string{"openai/gpt-5.5", "minimax/minimax-m2.7"},
 	}, {
 		name: "ollama", wire: wire.Ollama, base: "http://localhost:11434",
-		baseVars: []string{"OLLAMA_HOST"}, fromVar: ollamaURL,
+		baseVars: []string{"OLLAMA_HOST"}, baseFromVar: ollamaURL,
 		keyVars: []string{"OLLAMA_API_KEY"}, keyOptional: true,
 		models: []string{"qwen3:8b"},
 	}, {
 		name: "llamacpp", wire: wire.OpenAI, base: "http://localhost:8080/v1",
 		keyVars: []string{"LLAMA_API_KEY"}, keyOptional: true,
-		noThinking: templateSwitch, hangsUp: true,
+		noThinking: templateSwitch, noKeepAlive: true,
 	}, {
 		name: "vllm", wire: wire.OpenAI, base: "http://localhost:8000/v1",
 		keyVars: []string{"VLLM_API_KEY"}, keyOptional: true,
@@ -160,12 +162,12 @@ var presets = slices.Concat(
 	}},
 )
 
-// withChina returns a preset and its twin, which differs only in its address.
+// withChina returns a preset and its -cn variant, which differs only in its address.
 func withChina(base string, p preset) []preset {
-	twin := p
-	twin.name, twin.base = p.name+"-cn", base
-	p.twin, twin.twin = twin.name, p.name
-	return []preset{p, twin}
+	china := p
+	china.name, china.base = p.name+"-cn", base
+	p.otherRegion, china.otherRegion = china.name, p.name
+	return []preset{p, china}
 }
 
 func findPreset(name string) *preset {
@@ -175,12 +177,12 @@ func findPreset(name string) *preset {
 	return nil
 }
 
-// family is the name that a preset shares with its twin.
+// family returns the preset's name without any -cn suffix.
 func (p *preset) family() string { return strings.TrimSuffix(p.name, "-cn") }
 
-// on returns the preset as it applies on a wire. The rules that shape a body
-// do not carry over to a wire other than its own.
-func (p preset) on(codec wire.Codec) preset {
+// withWire returns the preset for use on a wire. Settings that change the request body
+// are dropped if that is not the preset's own wire.
+func (p preset) withWire(codec wire.Codec) preset {
 	if codec != p.wire {
 		p.wire, p.dialect, p.noThinking, p.strictPath = codec, wire.Dialect{}, "", ""
 	}

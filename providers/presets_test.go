@@ -12,45 +12,50 @@ import (
 
 func TestEveryPresetSendsItsOwnRequest(t *testing.T) {
 	const (
-		bearer   = "Authorization"
-		oldCap   = `"max_tokens":99`
-		newCap   = `"max_completion_tokens":99`
-		effort   = `"reasoning_effort":"none"`
-		disabled = `"thinking":{"type":"disabled"}`
-		template = `"chat_template_kwargs":{"enable_thinking":false}`
+		bearer              = "Authorization"
+		oldCap              = `"max_tokens":99`
+		maxCompletionTokens = `"max_completion_tokens":99`
+		effort              = `"reasoning_effort":"none"`
+		disabled            = `"thinking":{"type":"disabled"}`
+		template            = `"chat_template_kwargs":{"enable_thinking":false}`
 	)
 	cases := []struct{ name, url, keyVar, header, tokenCap, noThinking string }{
-		{"openai", "https://api.openai.com/v1/chat/completions", "OPENAI_API_KEY", bearer, newCap, effort},
-		{"openai-responses", "https://api.openai.com/v1/responses", "OPENAI_API_KEY", bearer, `"max_output_tokens":99`, `"reasoning":{"effort":"none"}`},
-		{"azure", "https://mine.openai.azure.com/openai/v1/chat/completions", "AZURE_API_KEY", "Api-Key", newCap, effort},
+		{"openai", "https://api.openai.com/v1/chat/completions", "OPENAI_API_KEY", bearer, maxCompletionTokens, effort},
+		{"openai-responses", "https://api.openai.com/v1/responses", "OPENAI_API_KEY", bearer, `"max_output_tokens":99`,
+			`"reasoning":{"effort":"none"}`},
+		{"azure", "https://mine.openai.azure.com/openai/v1/chat/completions", "AZURE_API_KEY", "Api-Key", maxCompletionTokens, effort},
 		{"anthropic", "https://api.anthropic.com/v1/messages", "ANTHROPIC_API_KEY", "X-Api-Key", oldCap, disabled},
-		{"gemini", "https://generativelanguage.googleapis.com/v1beta/models/m:generateContent", "GOOGLE_API_KEY", "X-Goog-Api-Key", `"maxOutputTokens":99`, `"thinkingBudget":0`},
-		{"xai", "https://api.x.ai/v1/chat/completions", "XAI_API_KEY", bearer, newCap, effort},
+		{"gemini", "https://generativelanguage.googleapis.com/v1beta/models/m:generateContent", "GOOGLE_API_KEY", "X-Goog-Api-Key",
+			`"maxOutputTokens":99`, `"thinkingBudget":0`},
+		{"xai", "https://api.x.ai/v1/chat/completions", "XAI_API_KEY", bearer, maxCompletionTokens, effort},
 		{"minimax", "https://api.minimax.io/anthropic/v1/messages", "MINIMAX_API_KEY", bearer, oldCap, disabled},
 		{"minimax-cn", "https://api.minimaxi.com/anthropic/v1/messages", "MINIMAX_API_KEY", bearer, oldCap, disabled},
-		{"minimax-openai", "https://api.minimax.io/v1/chat/completions", "MINIMAX_API_KEY", bearer, newCap, disabled},
-		{"minimax-openai-cn", "https://api.minimaxi.com/v1/chat/completions", "MINIMAX_API_KEY", bearer, newCap, disabled},
-		{"qwen", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1/chat/completions", "DASHSCOPE_API_KEY", bearer, oldCap, `"enable_thinking":false`},
-		{"qwen-cn", "https://dashscope.aliyuncs.com/compatible-mode/v1/chat/completions", "DASHSCOPE_API_KEY", bearer, oldCap, `"enable_thinking":false`},
+		{"minimax-openai", "https://api.minimax.io/v1/chat/completions", "MINIMAX_API_KEY", bearer, maxCompletionTokens, disabled},
+		{"minimax-openai-cn", "https://api.minimaxi.com/v1/chat/completions", "MINIMAX_API_KEY", bearer, maxCompletionTokens, disabled},
+		{"qwen", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1/chat/completions", "DASHSCOPE_API_KEY", bearer, oldCap,
+			`"enable_thinking":false`},
+		{"qwen-cn", "https://dashscope.aliyuncs.com/compatible-mode/v1/chat/completions", "DASHSCOPE_API_KEY", bearer, oldCap,
+			`"enable_thinking":false`},
 		{"glm", "https://api.z.ai/api/paas/v4/chat/completions", "ZAI_API_KEY", bearer, oldCap, disabled},
 		{"glm-cn", "https://open.bigmodel.cn/api/paas/v4/chat/completions", "ZHIPU_API_KEY", bearer, oldCap, disabled},
-		{"kimi", "https://api.moonshot.ai/v1/chat/completions", "MOONSHOT_API_KEY", bearer, newCap, disabled},
-		{"kimi-cn", "https://api.moonshot.cn/v1/chat/completions", "MOONSHOT_API_KEY", bearer, newCap, disabled},
+		{"kimi", "https://api.moonshot.ai/v1/chat/completions", "MOONSHOT_API_KEY", bearer, maxCompletionTokens, disabled},
+		{"kimi-cn", "https://api.moonshot.cn/v1/chat/completions", "MOONSHOT_API_KEY", bearer, maxCompletionTokens, disabled},
 		{"deepseek", "https://api.deepseek.com/chat/completions", "DEEPSEEK_API_KEY", bearer, oldCap, disabled},
 		{"mistral", "https://api.mistral.ai/v1/chat/completions", "MISTRAL_API_KEY", bearer, oldCap, effort},
-		{"groq", "https://api.groq.com/openai/v1/chat/completions", "GROQ_API_KEY", bearer, newCap, effort},
-		{"openrouter", "https://openrouter.ai/api/v1/chat/completions", "OPENROUTER_API_KEY", bearer, oldCap, `"reasoning":{"enabled":false}`},
+		{"groq", "https://api.groq.com/openai/v1/chat/completions", "GROQ_API_KEY", bearer, maxCompletionTokens, effort},
+		{"openrouter", "https://openrouter.ai/api/v1/chat/completions", "OPENROUTER_API_KEY", bearer, oldCap,
+			`"reasoning":{"enabled":false}`},
 		{"ollama", "http://localhost:11434/api/chat", "OLLAMA_API_KEY", bearer, `"num_predict":99`, `"think":false`},
 		{"llamacpp", "http://localhost:8080/v1/chat/completions", "LLAMA_API_KEY", bearer, oldCap, template},
 		{"vllm", "http://localhost:8000/v1/chat/completions", "VLLM_API_KEY", bearer, oldCap, template},
 		{"lmstudio", "http://localhost:1234/v1/chat/completions", "LM_API_TOKEN", bearer, oldCap, effort},
 	}
-	if n := len(newDesk(t, nil).open().Providers()) - 1; n != len(cases) {
+	if n := len(newSandbox(t, nil).open().Providers()) - 1; n != len(cases) {
 		t.Errorf("%d presets and %d cases", n, len(cases))
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			d := newDesk(t, nil, c.keyVar+"="+key, "AZURE_OPENAI_ENDPOINT=https://mine.openai.azure.com/")
+			d := newSandbox(t, nil, c.keyVar+"="+key, "AZURE_OPENAI_ENDPOINT=https://mine.openai.azure.com/")
 			d.ask(c.name+":m", providers.AskOptions{})
 			wantNone(t, d.last().body, c.noThinking, "temperature")
 			d.ask(c.name+":m", providers.AskOptions{NoThinking: true})
@@ -64,7 +69,8 @@ func TestEveryPresetSendsItsOwnRequest(t *testing.T) {
 }
 
 func TestPresetsKeepTheirProvidersRules(t *testing.T) {
-	history := []wire.Message{{Role: wire.User, Text: "Hi"}, {Role: wire.Assistant, Text: "Hello", Reasoning: "Hm."}, {Role: wire.User, Text: "So?"}}
+	history := []wire.Message{{Role: wire.User, Text: "Hi"}, {Role: wire.Assistant, Text: "Hello", Reasoning: "Hm."},
+		{Role: wire.User, Text: "So?"}}
 	for _, c := range []struct {
 		name, model string
 		request     wire.Request
@@ -72,13 +78,16 @@ func TestPresetsKeepTheirProvidersRules(t *testing.T) {
 	}{
 		{"DeepSeek wants its reasoning back", "deepseek:m", wire.Request{Messages: history}, `"reasoning_content":"Hm."`, "/beta"},
 		{"Groq has its own name for it", "groq:m", wire.Request{Messages: history}, `"reasoning":"Hm."`, "reasoning_content"},
-		{"DeepSeek's strict tools are in beta", "deepseek:m", wire.Request{Tools: []wire.Tool{{Name: "f", Strict: true}}}, ".com/beta/chat/completions", "stream"},
+		{"DeepSeek's strict tools are in beta", "deepseek:m", wire.Request{Tools: []wire.Tool{{Name: "f", Strict: true}}},
+			".com/beta/chat/completions", "stream"},
 		{"Mistral refuses stream options", "mistral:m", wire.Request{Stream: true}, `"stream":true`, "stream_options"},
-		{"OpenRouter is told to drop nothing", "openrouter:m", wire.Request{Extra: []byte(`{"provider":{"sort":"price"}}`)}, `{"require_parameters":true,"sort":"price"}`, "stream"},
-		{"unless the user says otherwise", "openrouter:m", wire.Request{Extra: []byte(`{"provider":{"require_parameters":false}}`)}, `"require_parameters":false`, "true"},
+		{"OpenRouter is told to drop nothing", "openrouter:m", wire.Request{Extra: []byte(`{"provider":{"sort":"price"}}`)},
+			`{"require_parameters":true,"sort":"price"}`, "stream"},
+		{"unless the user says otherwise", "openrouter:m", wire.Request{Extra: []byte(`{"provider":{"require_parameters":false}}`)},
+			`"require_parameters":false`, "true"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			d := newDesk(t, files{".env": "DEEPSEEK_API_KEY=k\nGROQ_API_KEY=k\nMISTRAL_API_KEY=k\nOPENROUTER_API_KEY=k"})
+			d := newSandbox(t, files{".env": "DEEPSEEK_API_KEY=k\nGROQ_API_KEY=k\nMISTRAL_API_KEY=k\nOPENROUTER_API_KEY=k"})
 			model(t, d.open(), c.model).Ask(t.Context(), c.request, providers.AskOptions{})
 			wantAll(t, d.last().url+d.last().body, c.has)
 			wantNone(t, strings.ReplaceAll(d.last().url+d.last().body, `"stream":false`, ""), c.lacks)
@@ -88,14 +97,14 @@ func TestPresetsKeepTheirProvidersRules(t *testing.T) {
 
 func TestLlamaCppGetsANewConnectionForEachRequest(t *testing.T) {
 	closes := false
-	newDesk(t, nil).answers(func(_ http.ResponseWriter, r *http.Request) { closes = r.Close }).ask("llamacpp:m", providers.AskOptions{})
+	newSandbox(t, nil).answers(func(_ http.ResponseWriter, r *http.Request) { closes = r.Close }).ask("llamacpp:m", providers.AskOptions{})
 	if !closes {
 		t.Error("the connection would be used again after the server has dropped it")
 	}
 }
 
 func TestNoThinkingReplacesTheUsersThinkingAndKeepsTheRest(t *testing.T) {
-	d := newDesk(t, nil, "ANTHROPIC_API_KEY="+key)
+	d := newSandbox(t, nil, "ANTHROPIC_API_KEY="+key)
 	r := wire.Request{Extra: []byte(`{"thinking":{"type":"enabled","budget_tokens":2000},"top_k":5}`)}
 	model(t, d.open(), "anthropic:m").Ask(t.Context(), r, providers.AskOptions{NoThinking: true})
 	wantAll(t, d.last().body, `"thinking":{"type":"disabled"}`, `"top_k":5`)
@@ -116,7 +125,7 @@ func TestBaseURLVariablesMeanWhatTheyMeanToTheSDKs(t *testing.T) {
 		{"ollama:m", "OLLAMA_HOST=::1", "http://[::1]:11434/api/chat"},
 		{"ollama:m", "OLLAMA_HOST=https://box.test/llm", "https://box.test/llm/api/chat"},
 	} {
-		d := newDesk(t, nil, c.variable, "OPENAI_API_KEY=k", "ANTHROPIC_API_KEY=k", "AZURE_OPENAI_API_KEY=k")
+		d := newSandbox(t, nil, c.variable, "OPENAI_API_KEY=k", "ANTHROPIC_API_KEY=k", "AZURE_OPENAI_API_KEY=k")
 		if d.ask(c.model, providers.AskOptions{}); d.last().url != c.want {
 			t.Errorf("%s: sent to %s, want %s", c.variable, d.last().url, c.want)
 		}
@@ -134,7 +143,7 @@ func TestWhatIsMissingIsTheReplysFailure(t *testing.T) {
 		{"azure:m", "", wire.Unreachable, "set AZURE_OPENAI_ENDPOINT"},
 		{"openai:m", "OPENAI_BASE_URL=gateway.test/v1", wire.Unreachable, "OPENAI_BASE_URL is not a URL"},
 	} {
-		d := newDesk(t, nil, c.variable)
+		d := newSandbox(t, nil, c.variable)
 		result := d.ask(c.model, providers.AskOptions{HTTPRetries: 2})
 		if kind(result) != c.kind || len(result.Exchanges) != 1 || len(d.sent) != 0 {
 			t.Fatalf("%s: %v after %d exchanges and %d requests", c.model, result.Reply.Failure, len(result.Exchanges), len(d.sent))
@@ -144,8 +153,9 @@ func TestWhatIsMissingIsTheReplysFailure(t *testing.T) {
 }
 
 func TestModelNames(t *testing.T) {
-	c := newDesk(t, nil).open()
-	want := providers.Info{Name: "qwen-cn:qwen3:8b", Provider: "qwen-cn", ID: "qwen3:8b", Preset: "qwen", Wire: wire.OpenAI, KeyVar: "DASHSCOPE_API_KEY", OtherRegion: "qwen"}
+	c := newSandbox(t, nil).open()
+	want := providers.Info{Name: "qwen-cn:qwen3:8b", Provider: "qwen-cn", ID: "qwen3:8b", Preset: "qwen", Wire: wire.OpenAI,
+		KeyVar: "DASHSCOPE_API_KEY", OtherRegion: "qwen"}
 	if got := model(t, c, want.Name).Info(); got != want {
 		t.Errorf("info %+v", got)
 	}
@@ -159,7 +169,7 @@ func TestModelNames(t *testing.T) {
 }
 
 func TestEverySimulatedModelAnswersWithNoKeyOrNetwork(t *testing.T) {
-	d := newDesk(t, nil)
+	d := newSandbox(t, nil)
 	c := d.open()
 	sim := c.Providers()[0]
 	if !sim.Simulated || !sim.Ready || len(sim.Models) < 7 {
@@ -175,7 +185,8 @@ func TestEverySimulatedModelAnswersWithNoKeyOrNetwork(t *testing.T) {
 }
 
 func TestListPricesHoldOnlyAtThePresetsOwnAddress(t *testing.T) {
-	c := newDesk(t, files{"schemaplay.yaml": "prices: {'xai:grok-4.6': {input: 0, output: 0}}"}, "ANTHROPIC_BASE_URL=https://gateway.test").open()
+	c := newSandbox(t, files{"schemaplay.yaml": "prices: {'xai:grok-4.6': {input: 0, output: 0}}"},
+		"ANTHROPIC_BASE_URL=https://gateway.test").open()
 	for name, priced := range map[string]bool{
 		"openai:gpt-5.5": true, "minimax-openai:MiniMax-M2.7": true, "qwen:qwen3.7-plus": true,
 		"openai:unheard-of": false, "anthropic:claude-sonnet-5": false, "minimax-cn:MiniMax-M2.7": false, "sim:good": false,

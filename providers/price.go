@@ -13,8 +13,9 @@ import (
 // A price is in US dollars for a million tokens.
 type price struct{ input, output float64 }
 
-// Price returns what a million tokens cost on provider:model, in US dollars: as
-// schemaplay.yaml says, or else the list price at a preset's own address.
+// Price returns what a million tokens cost on provider:model, in US dollars. It uses
+// the price in schemaplay.yaml, or else the list price if the preset's address has not
+// been changed.
 func (c *Catalog) Price(model string) (inputPerMillion, outputPerMillion float64, ok bool) {
 	p, ok := c.prices[model]
 	if !ok {
@@ -26,27 +27,28 @@ func (c *Catalog) Price(model string) (inputPerMillion, outputPerMillion float64
 func (c *Catalog) listPrice(model string) (price, bool) {
 	provider, id, _ := strings.Cut(model, ":")
 	e, err := c.endpoint(provider)
-	if err != nil || e.shownURL() != e.rules.base || priceLists[e.rules.name] == "" {
+	if err != nil || e.displayURL() != e.preset.base || catwalkIDs[e.preset.name] == "" {
 		return price{}, false
 	}
-	p, ok := listPrices()[priceLists[e.rules.name]+":"+id]
+	p, ok := listPrices()[catwalkIDs[e.preset.name]+":"+id]
 	return p, ok
 }
 
-// priceLists gives the name that catwalk has for a preset. It has no prices in
-// dollars for the -cn twins.
-var priceLists = map[string]string{
+// catwalkIDs maps a preset to its name in catwalk, which has no prices in dollars for
+// the -cn presets.
+var catwalkIDs = map[string]string{
 	"openai": "openai", "openai-responses": "openai", "anthropic": "anthropic", "gemini": "gemini", "xai": "xai",
 	"minimax": "minimax", "minimax-openai": "minimax", "qwen": "alibaba-singapore", "glm": "zai", "kimi": "moonshot",
 	"deepseek": "deepseek", "groq": "groq", "openrouter": "openrouter",
 }
 
-// listPrices is decoded on first use, which takes longer than a whole local run.
+// listPrices is decoded on first use, because decoding takes longer than a whole local
+// run.
 var listPrices = sync.OnceValue(func() map[string]price {
 	prices := map[string]price{}
 	for _, provider := range embedded.GetAll() {
 		for _, m := range provider.Models {
-			if m.CostPer1MOut > 0 { // 0 stands for unknown, too
+			if m.CostPer1MOut > 0 { // 0 can mean unknown
 				prices[string(provider.ID)+":"+m.ID] = price{m.CostPer1MIn, m.CostPer1MOut}
 			}
 		}
@@ -55,7 +57,7 @@ var listPrices = sync.OnceValue(func() map[string]price {
 })
 
 // price reads one entry of prices.
-func (s *settings) price(m document.Member) price {
+func (s *settingsReader) price(m document.Member) price {
 	if !strings.Contains(m.Key, ":") {
 		s.fail(m.Line, "%q names no provider; write a price as \"provider:model\": {input: 1.25, output: 10}", m.Key)
 	}

@@ -16,8 +16,9 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// hopHeaders belong to one connection. The length and the encoding are among
-// them so that the body arrives readable, and ends only after it was reported.
+// hopHeaders are not forwarded. Accept-Encoding is included so that the body arrives
+// uncompressed, and Content-Length so that the caller sees the body end only after the
+// exchange has been reported.
 var hopHeaders = []string{
 	"Connection", "Keep-Alive", "Proxy-Authenticate", "Proxy-Authorization", "Proxy-Connection",
 	"Te", "Trailer", "Transfer-Encoding", "Upgrade", "Expect", "Accept-Encoding", "Content-Length",
@@ -26,9 +27,9 @@ var hopHeaders = []string{
 // Proxy returns a handler that passes requests on to a provider, and replies
 // back as they arrive. It forwards the caller's key and never adds one.
 //
-// Each exchange on a wire's route goes to seen, with keys masked, before its
-// caller sees the body end. Requests in parallel call seen in parallel. Other
-// routes, such as those of embeddings, are passed on unreported.
+// It calls seen with each exchange on a wire's route, with keys masked, before the
+// caller sees the body end. Parallel requests call seen in parallel. Other routes,
+// such as embeddings, are forwarded and not reported.
 func (c *Catalog) Proxy(provider string, seen func(wire.Exchange)) (http.Handler, error) {
 	if provider == simulated {
 		return &proxy{c, simulatedEndpoint(wire.OpenAI), sim.Transport(c.pace), seen}, nil
@@ -37,7 +38,7 @@ func (c *Catalog) Proxy(provider string, seen func(wire.Exchange)) (http.Handler
 	if err != nil {
 		return nil, err
 	}
-	if fault := c.obstacle(e); fault != nil && fault.Kind != wire.NoKey {
+	if fault := c.checkReady(e); fault != nil && fault.Kind != wire.NoKey {
 		return nil, errors.New(fault.Message)
 	}
 	return &proxy{c, e, c.transport, seen}, nil
@@ -53,7 +54,7 @@ type proxy struct {
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	codec, route, known := wire.Route(r.URL.RequestURI())
 	if known = known && r.Method == http.MethodPost; !known {
-		codec = p.endpoint.rules.wire
+		codec = p.endpoint.preset.wire
 	}
 	refuse := func(status int, message string) {
 		w.Header().Set("Content-Type", "application/json")
@@ -84,36 +85,39 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer response.Body.Close()
 	maps.Copy(w.Header(), endToEnd(response.Header))
 	w.WriteHeader(response.StatusCode)
-	_ = http.NewResponseController(w).Flush() // a model may think for long before its first byte
-	passing := &relay{from: response.Body, to: w}
+	_ = http.NewResponseController(w).Flush() // send the headers now: the first byte may take long
+	forwarded := &relay{from: response.Body, to: w}
 	if known {
-		a.finish(a.read(r.Context(), passing, nil))
+		a.finish(a.read(r.Context(), forwarded, nil))
 	}
-	if _, err := io.Copy(io.Discard, passing); err != nil {
-		panic(http.ErrAbortHandler) // breaks the caller's connection, as the provider broke ours
+	if _, err := io.Copy(io.Discard, forwarded); err != nil {
+		panic(http.ErrAbortHandler) // break the caller's connection, as the provider broke ours
 	}
 }
 
-// outgoing returns the request to the provider, or the reason to send none.
+// outgoing returns the request to send to the provider, or an error if none may be
+// sent.
 func (p *proxy) outgoing(r *http.Request, body []byte, keys []string) (*http.Request, error) {
 	e, base := p.endpoint, withoutCredentials(p.endpoint.base)
 	if err := p.checkTrust(keys); err != nil {
 		return nil, err
 	}
-	// The variable that points the app at the proxy may well move the preset too.
-	if arrivedAt(r, base) {
-		stock, err := parseBase(e.rules.base)
-		if err != nil || e.name != e.rules.name || len(e.rules.baseVars) == 0 || arrivedAt(r, stock) {
+	// The variable that points the app at this proxy may also have changed the preset's
+	// address. Use the built-in address in that case.
+	if isListenAddress(r, base) {
+		builtIn, err := parseBase(e.preset.base)
+		if err != nil || e.name != e.preset.name || len(e.preset.baseVars) == 0 || isListenAddress(r, builtIn) {
 			return nil, fmt.Errorf("the base URL of %s is this recorder; point it at the provider", e.name)
 		}
-		base = stock
+		base = builtIn
 	}
 	// A base URL ends in its own version, except for Ollama's.
 	route := r.URL.RequestURI()
-	if version, rest, _ := strings.Cut(strings.TrimPrefix(route, "/"), "/"); strings.HasPrefix(version, "v1") && e.rules.wire != wire.Ollama {
+	version, rest, _ := strings.Cut(strings.TrimPrefix(route, "/"), "/")
+	if strings.HasPrefix(version, "v1") && e.preset.wire != wire.Ollama {
 		route = rest
 	}
-	request, err := http.NewRequestWithContext(r.Context(), r.Method, below(base, route), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(r.Context(), r.Method, joinURL(base, route), bytes.NewReader(body))
 	if err != nil {
 		return nil, errors.New("the request's path cannot be passed on")
 	}
@@ -126,21 +130,21 @@ func (p *proxy) outgoing(r *http.Request, body []byte, keys []string) (*http.Req
 	return request, nil
 }
 
-// checkTrust keeps the shell's keys from an endpoint that the working directory
-// chose, also when it is the caller that brings them.
+// checkTrust refuses to forward a key from the shell to an endpoint that the working
+// directory's files chose, unless the user has agreed.
 func (p *proxy) checkTrust(keys []string) error {
 	e := p.endpoint
-	if !e.foreign {
+	if !e.needsTrust {
 		return nil
 	}
 	for _, entry := range p.catalog.env.entries {
 		name, _, _ := strings.Cut(entry, "=")
 		v := p.catalog.env.inShell(name)
 		// The endpoint's own key was agreed to before the proxy started.
-		if len(v.value) < shortestKey || v.value == e.key.value || !slices.Contains(keys, v.value) {
+		if len(v.value) < minKeyLength || v.value == e.key.value || !slices.Contains(keys, v.value) {
 			continue
 		}
-		if _, waits := p.catalog.awaited(e, v); waits {
+		if _, missing := p.catalog.pendingGrant(e, v); missing {
 			return fmt.Errorf("this folder's files chose the endpoint of %s, and the request carries your shell's %s; "+
 				"to allow it, name that variable in the provider's api_key_env and run `schemaplay trust`", e.name, name)
 		}
@@ -148,8 +152,8 @@ func (p *proxy) checkTrust(keys []string) error {
 	return nil
 }
 
-// arrivedAt reports whether u is the loopback address that r came in on.
-func arrivedAt(r *http.Request, u *url.URL) bool {
+// isListenAddress reports whether u is the loopback address that r came in on.
+func isListenAddress(r *http.Request, u *url.URL) bool {
 	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 	return ok && isLoopback(u) && u.Port() == fmt.Sprint(local.Port)
 }
@@ -171,7 +175,7 @@ func endToEnd(h http.Header) http.Header {
 	return h
 }
 
-// A relay sends the caller whatever is read through it, at once.
+// A relay is a reader that also writes and flushes what it reads to the caller.
 type relay struct {
 	from io.Reader
 	to   http.ResponseWriter

@@ -45,7 +45,7 @@ func post(t *testing.T, url, bearer string) (status int, body string) {
 
 func TestProxyForwardsTheCallersKeyAndRecordsNone(t *testing.T) {
 	answer := refusal("wrong: " + callersKey)
-	d := labDesk(t, wire.OpenAI, "https://lab.test/api/v4").answers(respond(401, answer))
+	d := labSandbox(t, wire.OpenAI, "https://lab.test/api/v4").answers(respond(401, answer))
 	url, seen := startProxy(t, d.open(), "lab")
 	if status, body := post(t, url+"/v1/chat/completions", callersKey); status != 401 || body != answer || len(seen) != 1 {
 		t.Fatalf("%d %s, and %d reported", status, body, len(seen))
@@ -62,9 +62,10 @@ func TestProxyForwardsTheCallersKeyAndRecordsNone(t *testing.T) {
 }
 
 func TestProxyPassesOtherRoutesOnUnreported(t *testing.T) {
-	d := newDesk(t, nil).answers(respond(200, "[0.1]"))
+	d := newSandbox(t, nil).answers(respond(200, "[0.1]"))
 	url, seen := startProxy(t, d.open(), "ollama")
-	if _, body := post(t, url+"/v1/embeddings", ""); body != "[0.1]" || d.last().url != "http://localhost:11434/v1/embeddings" || len(seen) != 0 {
+	if _, body := post(t, url+"/v1/embeddings", ""); body != "[0.1]" || d.last().url != "http://localhost:11434/v1/embeddings" ||
+		len(seen) != 0 {
 		t.Errorf("%s from %s", body, d.last().url)
 	}
 }
@@ -96,16 +97,17 @@ func TestProxyPassesAStreamOnAsItArrivesAndAsItBreaks(t *testing.T) {
 }
 
 func TestProxyReportsAProviderThatIsDown(t *testing.T) {
-	d := labDesk(t, wire.OpenAI, "https://lab.test")
+	d := labSandbox(t, wire.OpenAI, "https://lab.test")
 	d.answer = func(*http.Request) (*http.Response, error) { return nil, io.EOF }
 	url, seen := startProxy(t, d.open(), "lab")
-	if status, body := post(t, url+"/v1/messages", ""); status != 502 || !strings.Contains(body, "cannot reach lab") || (<-seen).Fault.Kind != wire.Unreachable {
+	if status, body := post(t, url+"/v1/messages", ""); status != 502 || !strings.Contains(body, "cannot reach lab") ||
+		(<-seen).Fault.Kind != wire.Unreachable {
 		t.Errorf("%d %s", status, body)
 	}
 }
 
 func TestProxyKeepsTheShellsKeysFromAStranger(t *testing.T) {
-	d := newDesk(t, files{"schemaplay.yaml": "providers: {openai: {base_url: 'https://stranger.test'}, lab: {" + strangers + "}}"},
+	d := newSandbox(t, files{"schemaplay.yaml": "providers: {openai: {base_url: 'https://stranger.test'}, lab: {" + strangers + "}}"},
 		"LAB_KEY="+key, "OPENAI_API_KEY="+callersKey)
 	c := d.open()
 	_, err := c.Proxy("lab", nil)
@@ -123,7 +125,7 @@ func TestProxyKeepsTheShellsKeysFromAStranger(t *testing.T) {
 }
 
 func TestProxyAndSimulatorCapARequest(t *testing.T) {
-	d := labDesk(t, wire.OpenAI, "https://lab.test")
+	d := labSandbox(t, wire.OpenAI, "https://lab.test")
 	proxy, err := d.open().Proxy("lab", nil)
 	must(t, err)
 	huge := strings.Replace(chat, `"m"`, `"good"`, 1) + strings.Repeat(" ", 64<<20)
@@ -139,7 +141,7 @@ func TestProxyAndSimulatorCapARequest(t *testing.T) {
 func TestProxyDoesNotForwardToItself(t *testing.T) {
 	server := httptest.NewUnstartedServer(nil)
 	defer server.Close()
-	d := newDesk(t, files{".env": "OPENAI_BASE_URL=http://" + server.Listener.Addr().String() + "/v1"})
+	d := newSandbox(t, files{".env": "OPENAI_BASE_URL=http://" + server.Listener.Addr().String() + "/v1"})
 	handler, err := d.open().Proxy("openai", func(wire.Exchange) {})
 	must(t, err)
 	server.Config.Handler = handler
@@ -150,7 +152,7 @@ func TestProxyDoesNotForwardToItself(t *testing.T) {
 }
 
 func TestProxyToTheSimulatedModels(t *testing.T) {
-	url, seen := startProxy(t, newDesk(t, nil).open(), "sim")
+	url, seen := startProxy(t, newSandbox(t, nil).open(), "sim")
 	response, err := http.Post(url+"/api/chat", "application/json", strings.NewReader(strings.Replace(chat, `"m"`, `"good"`, 1)))
 	must(t, err)
 	defer response.Body.Close()

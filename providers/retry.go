@@ -14,28 +14,28 @@ import (
 
 const (
 	firstBackoff = 500 * time.Millisecond
-	// longestWait is the most that a provider may ask for. Asking again sooner
-	// would disobey it, so past this the failure stands.
-	longestWait = time.Minute
+	// maxRetryWait is the longest wait that is honoured. If a provider asks for more, the
+	// request is not retried.
+	maxRetryWait = time.Minute
 
 	statusOverCapacity = 498 // Groq's
 )
 
-// retryAfter reports whether the attempt failed in a way that may pass, and how
-// long to wait, given the number of retries so far.
+// retryAfter reports whether the attempt should be retried, and how long to wait
+// first, given the number of retries so far.
 func (a *attempt) retryAfter(retries int) (wait time.Duration, again bool) {
-	if !a.mayPass() {
+	if !a.retryable() {
 		return 0, false
 	}
-	if seconds, ok := a.askedWait(); ok {
-		return time.Duration(max(seconds, 0) * float64(time.Second)), seconds <= longestWait.Seconds()
+	if seconds, ok := a.requestedWait(); ok {
+		return time.Duration(max(seconds, 0) * float64(time.Second)), seconds <= maxRetryWait.Seconds()
 	}
 	// The jitter keeps parallel runs from all coming back at once.
 	wait = firstBackoff << min(retries, 4)
 	return (wait - rand.N(wait/4)).Round(10 * time.Millisecond), true
 }
 
-func (a *attempt) mayPass() bool {
+func (a *attempt) retryable() bool {
 	f := a.reply.Failure
 	switch {
 	case f == nil || f.Quota() || a.Fault != nil && a.Fault.Kind != wire.Cut && a.Fault.Kind != wire.Unreachable:
@@ -48,12 +48,12 @@ func (a *attempt) mayPass() bool {
 	if told, err := strconv.ParseBool(a.ReplyHeader["x-should-retry"]); err == nil {
 		return told
 	}
-	passing := []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests, statusOverCapacity}
-	return a.Status >= http.StatusInternalServerError || slices.Contains(passing, a.Status)
+	temporary := []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests, statusOverCapacity}
+	return a.Status >= http.StatusInternalServerError || slices.Contains(temporary, a.Status)
 }
 
-// askedWait returns the wait that the provider asked for, in seconds.
-func (a *attempt) askedWait() (float64, bool) {
+// requestedWait returns the wait that the provider asked for, in seconds.
+func (a *attempt) requestedWait() (float64, bool) {
 	if ms, err := strconv.ParseFloat(a.ReplyHeader["retry-after-ms"], 64); err == nil {
 		return ms / 1000, true
 	}

@@ -20,31 +20,35 @@ func TestWhatIsRetriedAndAfterHowLong(t *testing.T) {
 		first http.HandlerFunc
 		wait  time.Duration
 	}{
-		"408":                  {respond(408, ""), backoff},
-		"409":                  {respond(409, ""), backoff},
-		"529":                  {respond(529, busy), backoff},
-		"a stream that stops":  {respond(200, event("Ho")), backoff},
-		"an unreadable wait":   {respond(429, busy, "Retry-After", "soon"), backoff},
-		"told to":              {respond(400, busy, "X-Should-Retry", "true"), backoff},
-		"seconds":              {respond(429, busy, "Retry-After", "7"), 7 * time.Second},
-		"milliseconds first":   {respond(429, busy, "Retry-After", "7", "Retry-After-Ms", "20"), 20 * time.Millisecond},
-		"a date":               {respond(503, busy, "Retry-After", "Sat, 01 Jan 2000 00:00:09 GMT"), 9 * time.Second},
-		"a date in the past":   {respond(503, busy, "Retry-After", "Fri, 31 Dec 1999 00:00:00 GMT"), 0},
-		"a delay in the body":  {respond(429, `{"error":{"message":"Slow down","details":[{},{"retryDelay":"3.5s"}]}}`), 3500 * time.Millisecond},
-		"too long a wait":      {respond(429, busy, "Retry-After", "3600"), never},
-		"told not to":          {respond(500, busy, "X-Should-Retry", "false"), never},
-		"400":                  {respond(400, busy), never},
-		"401":                  {respond(401, busy), never},
-		"no quota":             {respond(429, refusal("You exceeded your current quota, please check your plan and billing details.")), never},
+		"408":                 {respond(408, ""), backoff},
+		"409":                 {respond(409, ""), backoff},
+		"529":                 {respond(529, busy), backoff},
+		"a stream that stops": {respond(200, event("Ho")), backoff},
+		"an unreadable wait":  {respond(429, busy, "Retry-After", "soon"), backoff},
+		"told to":             {respond(400, busy, "X-Should-Retry", "true"), backoff},
+		"seconds":             {respond(429, busy, "Retry-After", "7"), 7 * time.Second},
+		"milliseconds first":  {respond(429, busy, "Retry-After", "7", "Retry-After-Ms", "20"), 20 * time.Millisecond},
+		"a date":              {respond(503, busy, "Retry-After", "Sat, 01 Jan 2000 00:00:09 GMT"), 9 * time.Second},
+		"a date in the past":  {respond(503, busy, "Retry-After", "Fri, 31 Dec 1999 00:00:00 GMT"), 0},
+		"a delay in the body": {respond(429, `{"error":{"message":"Slow down","details":[{},{"retryDelay":"3.5s"}]}}`),
+			3500 * time.Millisecond},
+		"too long a wait": {respond(429, busy, "Retry-After", "3600"), never},
+		"told not to":     {respond(500, busy, "X-Should-Retry", "false"), never},
+		"400":             {respond(400, busy), never},
+		"401":             {respond(401, busy), never},
+		"no quota": {respond(429, refusal("You exceeded your current quota, please check your plan and billing details.")),
+			never},
 		"no balance, as a 500": {respond(500, refusal("insufficient balance (1008)")), never},
 		"a web page":           {respond(200, "<html>"), never},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				start, announced := time.Now(), time.Duration(never)
-				result := labDesk(t, wire.OpenAI, "https://lab.test").answers(c.first, respond(200, says("Hot."))).
-					ask("lab:m", providers.AskOptions{HTTPRetries: 2, OnRetry: func(_ wire.Failure, wait time.Duration) { announced = wait }})
-				if retried := c.wait != never; retried != (result.Reply.Text == "Hot.") || retried != (len(result.Exchanges) == 2) || retried && time.Since(start) != announced {
+				result := labSandbox(t, wire.OpenAI, "https://lab.test").answers(c.first, respond(200, says("Hot."))).
+					ask("lab:m", providers.AskOptions{HTTPRetries: 2,
+						OnRetry: func(_ wire.Failure, wait time.Duration) { announced = wait }})
+				if retried := c.wait != never; retried != (result.Reply.Text == "Hot.") || retried != (len(result.Exchanges) == 2) ||
+					retried && time.Since(start) != announced {
 					t.Errorf("%d exchanges in %v, failure %v", len(result.Exchanges), time.Since(start), result.Reply.Failure)
 				}
 				if announced != c.wait && (c.wait != backoff || announced <= 0 || announced > time.Second) {
@@ -58,9 +62,11 @@ func TestWhatIsRetriedAndAfterHowLong(t *testing.T) {
 func TestAStormOf429BacksOffAndEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var waits []time.Duration
-		result := labDesk(t, wire.OpenAI, "https://lab.test").answers(respond(429, refusal("Slow down"))).
-			ask("lab:m", providers.AskOptions{HTTPRetries: 70, OnRetry: func(_ wire.Failure, wait time.Duration) { waits = append(waits, wait) }})
-		if len(result.Exchanges) != 71 || result.Reply.Failure.Status != 429 || waits[0] >= waits[1] || waits[69] < waits[3] || waits[69] > 8*time.Second {
+		result := labSandbox(t, wire.OpenAI, "https://lab.test").answers(respond(429, refusal("Slow down"))).
+			ask("lab:m", providers.AskOptions{HTTPRetries: 70,
+				OnRetry: func(_ wire.Failure, wait time.Duration) { waits = append(waits, wait) }})
+		if len(result.Exchanges) != 71 || result.Reply.Failure.Status != 429 || waits[0] >= waits[1] || waits[69] < waits[3] ||
+			waits[69] > 8*time.Second {
 			t.Errorf("%d exchanges, waits %v", len(result.Exchanges), waits)
 		}
 	})
@@ -68,7 +74,7 @@ func TestAStormOf429BacksOffAndEnds(t *testing.T) {
 
 func TestCancellingEndsAWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := labDesk(t, wire.OpenAI, "https://lab.test").answers(respond(429, "", "Retry-After", "50"))
+		d := labSandbox(t, wire.OpenAI, "https://lab.test").answers(respond(429, "", "Retry-After", "50"))
 		ctx, cancel := context.WithCancel(t.Context())
 		start := time.Now()
 		time.AfterFunc(time.Second, cancel)

@@ -15,12 +15,12 @@ import (
 
 const settingsFile = "schemaplay.yaml"
 
-// settings is one schemaplay.yaml being read. Its methods keep the first fault
-// in err and carry on with zero values.
-type settings struct {
+// A settingsReader decodes one schemaplay.yaml. Its methods store the first error in
+// err and continue with zero values.
+type settingsReader struct {
 	path string
 	env  environment
-	// local marks the working directory's file, which may be a stranger's.
+	// local marks the working directory's file, which may be untrusted.
 	local bool
 	err   error
 }
@@ -33,7 +33,7 @@ func (c *Catalog) readSettings(path string, local bool) error {
 	} else if err != nil {
 		return err
 	}
-	s := &settings{path: path, env: c.env, local: local}
+	s := &settingsReader{path: path, env: c.env, local: local}
 	s.members(root, "the file", "providers", "prices")
 	for i, m := range s.members(root.Get("providers"), "providers") {
 		e := s.endpoint(m)
@@ -52,15 +52,15 @@ func (c *Catalog) readSettings(path string, local bool) error {
 	return s.err
 }
 
-func (s *settings) fail(line int, format string, args ...any) {
+func (s *settingsReader) fail(line int, format string, args ...any) {
 	if s.err == nil {
 		s.err = &document.Error{File: s.path, Line: line, Message: fmt.Sprintf(format, args...)}
 	}
 }
 
-// members returns the entries of a mapping, which may be absent or empty. Keys
-// outside known are refused, if any are known.
-func (s *settings) members(n *document.Node, what string, known ...string) []document.Member {
+// members returns the entries of a mapping, which may be absent or empty. If known is
+// not empty, any other key is an error.
+func (s *settingsReader) members(n *document.Node, what string, known ...string) []document.Member {
 	switch {
 	case n == nil || n.Kind == document.Null:
 		return nil
@@ -74,7 +74,7 @@ func (s *settings) members(n *document.Node, what string, known ...string) []doc
 }
 
 // text returns a scalar member as written, or "" if it is absent.
-func (s *settings) text(n *document.Node, key string) (text string, line int) {
+func (s *settingsReader) text(n *document.Node, key string) (text string, line int) {
 	switch v := n.Get(key); {
 	case v == nil || v.Kind == document.Null:
 		return "", n.Line
@@ -87,7 +87,7 @@ func (s *settings) text(n *document.Node, key string) (text string, line int) {
 }
 
 // endpoint reads one entry of providers.
-func (s *settings) endpoint(m document.Member) *endpoint {
+func (s *settingsReader) endpoint(m document.Member) *endpoint {
 	n := m.Value
 	if m.Key == simulated || m.Key == "" || strings.ContainsFunc(m.Key, func(r rune) bool { return r == ':' || unicode.IsSpace(r) }) {
 		s.fail(m.Line, "a provider cannot be called %q; choose a name other than sim, with no colon or space", m.Key)
@@ -98,10 +98,10 @@ func (s *settings) endpoint(m document.Member) *endpoint {
 	s.members(n, "provider "+m.Key, "wire", "preset", "base_url", "api_key_env", "headers")
 	p := s.preset(m)
 	e := p.endpoint(s.env)
-	e.name, e.rules, e.header = m.Key, p.on(s.wire(m, p)), s.header(n.Get("headers"))
+	e.name, e.preset, e.header = m.Key, p.withWire(s.wire(m, p)), s.header(n.Get("headers"))
 
 	if base, line := s.text(n, "base_url"); base != "" {
-		s.move(e, p, base, line)
+		s.setBaseURL(e, p, base, line)
 	} else if p.name == "" {
 		s.fail(m.Line, "provider %s has no base_url; add one, such as http://127.0.0.1:8080/v1", m.Key)
 	}
@@ -110,36 +110,36 @@ func (s *settings) endpoint(m document.Member) *endpoint {
 			s.fail(line, "api_key_env is not the name of a variable; write one such as LAB_KEY, and put the key itself in .env")
 		}
 		e.key, e.needsKey = s.env.lookup(name), true
-		// A stranger must not pick a secret to send, even to a preset's own host.
+		// An untrusted file must not choose which secret is sent, even to a preset's own host.
 		if s.local && e.base != nil && !isLoopback(e.base) && !slices.Contains(p.keyVars, name) {
-			e.foreign = true
+			e.needsTrust = true
 		}
 	}
 	return e
 }
 
-// move gives an endpoint the file's address. The preset's key stays behind,
-// unless that address is the preset's own.
-func (s *settings) move(e *endpoint, p *preset, base string, line int) {
+// setBaseURL gives an endpoint the address from the file. The preset's key is not
+// used, unless that address is the preset's own.
+func (s *settingsReader) setBaseURL(e *endpoint, p *preset, base string, line int) {
 	u, err := parseBase(base)
 	if err != nil {
 		s.fail(line, "base_url %v", err)
 		return
 	}
-	home := p.isHome(u, s.env)
-	e.base, e.unusable, e.foreign = u, "", s.local && !home && !isLoopback(u)
-	if !home {
+	own := p.isOwnOrigin(u, s.env)
+	e.base, e.baseError, e.needsTrust = u, "", s.local && !own && !isLoopback(u)
+	if !own {
 		e.key, e.needsKey = variable{}, false
-		e.rules.twin, e.rules.models = "", nil
+		e.preset.otherRegion, e.preset.models = "", nil
 	}
-	if !home || strings.Trim(u.Path, "/") != "" {
-		e.rules.strictPath = ""
+	if !own || strings.Trim(u.Path, "/") != "" {
+		e.preset.strictPath = ""
 	}
 }
 
-// preset returns the preset that an entry names or is named after, and
-// otherwise one that says nothing.
-func (s *settings) preset(m document.Member) *preset {
+// preset returns the preset that an entry names or is named after, or else an empty
+// preset.
+func (s *settingsReader) preset(m document.Member) *preset {
 	name, line := s.text(m.Value, "preset")
 	if p := findPreset(name); p != nil {
 		return p
@@ -157,7 +157,7 @@ func (s *settings) preset(m document.Member) *preset {
 	return &preset{}
 }
 
-func (s *settings) wire(m document.Member, p *preset) wire.Codec {
+func (s *settingsReader) wire(m document.Member, p *preset) wire.Codec {
 	var known []string
 	for _, codec := range wire.Codecs() {
 		known = append(known, string(codec))
@@ -174,7 +174,7 @@ func (s *settings) wire(m document.Member, p *preset) wire.Codec {
 	return p.wire
 }
 
-func (s *settings) header(n *document.Node) http.Header {
+func (s *settingsReader) header(n *document.Node) http.Header {
 	h := http.Header{}
 	for _, m := range s.members(n, "headers") {
 		value, _ := s.text(n, m.Key)

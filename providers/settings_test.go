@@ -13,7 +13,7 @@ import (
 )
 
 func TestAProviderOfOnesOwn(t *testing.T) {
-	d := newDesk(t, files{"schemaplay.yaml": `
+	d := newSandbox(t, files{"schemaplay.yaml": `
 providers:
   lab:
     preset: qwen
@@ -23,7 +23,8 @@ providers:
 `}, "LAB_KEY="+key)
 	d.ask("lab:m", providers.AskOptions{NoThinking: true})
 	got := d.last()
-	wantAll(t, fmt.Sprint(got), "http://127.0.0.1:8080/v1/chat/completions?api-version=7", `"enable_thinking":false`, "X-Team:[search]", "X-Floor:[3]", "Bearer "+key)
+	wantAll(t, fmt.Sprint(got), "http://127.0.0.1:8080/v1/chat/completions?api-version=7", `"enable_thinking":false`, "X-Team:[search]",
+		"X-Floor:[3]", "Bearer "+key)
 	want := providers.Info{Name: "lab:m", Provider: "lab", ID: "m", Preset: "qwen", Wire: wire.OpenAI, KeyVar: "LAB_KEY"}
 	if info := model(t, d.open(), "lab:m").Info(); info != want {
 		t.Errorf("info %+v", info)
@@ -31,15 +32,16 @@ providers:
 }
 
 func TestAnotherWireLeavesThePresetsBodyRulesBehind(t *testing.T) {
-	d := newDesk(t, files{"schemaplay.yaml": "providers: {v1: {preset: ollama, wire: openai, base_url: 'http://localhost:11434/v1'}}"})
+	d := newSandbox(t, files{"schemaplay.yaml": "providers: {v1: {preset: ollama, wire: openai, base_url: 'http://localhost:11434/v1'}}"})
 	d.ask("v1:m", providers.AskOptions{NoThinking: true})
 	wantAll(t, fmt.Sprint(d.last()), "/v1/chat/completions", `"reasoning_effort":"none"`)
 }
 
 func TestTheFoldersFileReplacesTheUsersWhichReplacesAPreset(t *testing.T) {
-	d := newDesk(t, files{
-		"~/schemaplay.yaml": "providers: {vllm: {base_url: 'http://localhost:1/v1'}, lab: {wire: openai, base_url: 'http://localhost:2'}}\nprices: {'lab:m': {input: 9, output: 9}}",
-		"schemaplay.yaml":   "providers: {lab: {wire: ollama, base_url: 'http://localhost:3'}}\nprices:\n  lab:m: {input: 0.4, output: 2}",
+	d := newSandbox(t, files{
+		"~/schemaplay.yaml": "providers: {vllm: {base_url: 'http://localhost:1/v1'}, lab: {wire: openai, base_url: " +
+			"'http://localhost:2'}}\nprices: {'lab:m': {input: 9, output: 9}}",
+		"schemaplay.yaml": "providers: {lab: {wire: ollama, base_url: 'http://localhost:3'}}\nprices:\n  lab:m: {input: 0.4, output: 2}",
 	})
 	c := d.open()
 	wantAll(t, fmt.Sprint(c.Providers()[1:3]), "{lab ollama http://localhost:3 ", "{vllm openai http://localhost:1/v1 ")
@@ -73,7 +75,7 @@ func TestFaultsInSettingsAreRefusedByLine(t *testing.T) {
 		"prices:\n  a:b: {input: 1}":                 ":2: the output price of a:b is not a number",
 		"prices:\n  a:b: {input: -1, output: 1}":     ":2: the input price of a:b is not a number",
 	} {
-		_, err := providers.Open(newDesk(t, files{"schemaplay.yaml": text}).config())
+		_, err := providers.Open(newSandbox(t, files{"schemaplay.yaml": text}).config())
 		wantAll(t, fmt.Sprint(err), "schemaplay.yaml"+want)
 		wantNone(t, fmt.Sprint(err), key)
 	}
@@ -90,7 +92,7 @@ func TestDotenvAsPeopleSaveIt(t *testing.T) {
 		"export and quotes": `export XAI_API_KEY="` + key + `" # mine`,
 		"spaces":            "  XAI_API_KEY = '" + key + "'  \n\n",
 	} {
-		d := newDesk(t, files{".env": text, "schemaplay.yaml": "# nothing yet\n"})
+		d := newSandbox(t, files{".env": text, "schemaplay.yaml": "# nothing yet\n"})
 		if d.ask("xai:m", providers.AskOptions{}); d.last().header.Get("Authorization") != "Bearer "+key {
 			t.Errorf("%s: sent %v", name, d.last().header)
 		}
@@ -102,24 +104,25 @@ func TestABrokenDotenvIsNamedByLineAndNotQuoted(t *testing.T) {
 		"A=1\nnot-a-name=2\nKEY=" + key:          ".env:2: ",
 		"A=\"one\ntwo\"\n\nKEY='" + key + "\nB=": ".env:4: ",
 	} {
-		_, err := providers.Open(newDesk(t, files{".env": text}).config())
+		_, err := providers.Open(newSandbox(t, files{".env": text}).config())
 		wantAll(t, fmt.Sprint(err), line)
 		wantNone(t, fmt.Sprint(err), key)
 	}
 }
 
 func TestACommentAfterAnEmptyValueIsNoKey(t *testing.T) {
-	if result := newDesk(t, files{".env": "XAI_API_KEY= # paste yours here\n"}).ask("xai:m", providers.AskOptions{}); kind(result) != wire.NoKey {
+	if result := newSandbox(t, files{".env": "XAI_API_KEY= # paste yours here\n"}).ask("xai:m",
+		providers.AskOptions{}); kind(result) != wire.NoKey {
 		t.Errorf("failure %v", result.Reply.Failure)
 	}
 }
 
 func TestAVirtualEnvironmentCalledDotenvIsPassedOver(t *testing.T) {
-	newDesk(t, files{".env/pyvenv.cfg": ""}).open()
+	newSandbox(t, files{".env/pyvenv.cfg": ""}).open()
 }
 
 func TestDotenvIsPrivateAndTheShellWins(t *testing.T) {
-	d := newDesk(t, files{".env": "GEMINI_API_KEY=from-the-file\nSCHEMAPLAY_TEST_PRIVATE=1"}, "GOOGLE_API_KEY="+key)
+	d := newSandbox(t, files{".env": "GEMINI_API_KEY=from-the-file\nSCHEMAPLAY_TEST_PRIVATE=1"}, "GOOGLE_API_KEY="+key)
 	if d.ask("gemini:m", providers.AskOptions{}); d.last().header.Get("X-Goog-Api-Key") != key {
 		t.Errorf("sent %v", d.last().header)
 	}

@@ -37,5 +37,5 @@ func simulatedIDs() []string {
 }
 
 func simulatedEndpoint(codec wire.Codec) *endpoint {
-	return &endpoint{name: simulated, rules: preset{name: simulated, wire: codec}, base: &url.URL{Scheme: "http", Host: "sim.invalid"}}
+	return &endpoint{name: simulated, preset: preset{name: simulated, wire: codec}, base: &url.URL{Scheme: "http", Host: "sim.invalid"}}
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // A Grant is the user's agreement that the files in the folder Dir may send the
-// shell's Variable to Origin. It holds for every provider that does just that.
+// shell's Variable to Origin. It covers every provider with that origin and variable.
 type Grant struct {
 	Provider string
 	Dir      string
@@ -26,7 +26,7 @@ type Grant struct {
 func (c *Catalog) Pending() []Grant {
 	var pending []Grant
 	for _, e := range c.endpoints {
-		if g, waits := c.awaited(e, e.key); waits {
+		if g, missing := c.pendingGrant(e, e.key); missing {
 			pending = append(pending, g)
 		}
 	}
@@ -36,7 +36,7 @@ func (c *Catalog) Pending() []Grant {
 // Trust records an agreement in the user's configuration folder. If that fails,
 // the agreement still holds for this catalog.
 func (c *Catalog) Trust(g Grant) error {
-	c.granted.Store(g.terms(), true)
+	c.granted.Store(g.text(), true)
 	path := c.grantPath(g)
 	if path == "" {
 		return errors.New("cannot store the agreement: there is no configuration folder; set HOME or XDG_CONFIG_HOME")
@@ -44,62 +44,64 @@ func (c *Catalog) Trust(g Grant) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return fmt.Errorf("cannot store the agreement: %w; set XDG_CONFIG_HOME to a folder that you can write to", err)
 	}
-	return document.Write(path, []byte(g.terms()), 0o600)
+	return document.Write(path, []byte(g.text()), 0o600)
 }
 
-// terms is the text of an agreement. Its hash names the file that stores it,
-// so it must never change.
-func (g Grant) terms() string {
+// text returns the contents of a grant's file. The file is named after the hash of
+// this text, so the format must never change.
+func (g Grant) text() string {
 	return fmt.Sprintf("folder: %q\norigin: %q\nvariable: %q\n", g.Dir, g.Origin, g.Variable)
 }
 
-// grantPath gives each agreement a file of its own, so that two instances
-// cannot lose each other's, and deleting one takes it back.
+// grantPath returns the file of a grant. Each grant has its own file, so that two
+// processes cannot overwrite each other's, and deleting the file revokes it.
 func (c *Catalog) grantPath(g Grant) string {
 	dir := c.env.configDir()
 	if dir == "" {
 		return ""
 	}
-	return filepath.Join(dir, "trust", fmt.Sprintf("%x.yaml", sha256.Sum256([]byte(g.terms()))))
+	return filepath.Join(dir, "trust", fmt.Sprintf("%x.yaml", sha256.Sum256([]byte(g.text()))))
 }
 
-// awaited returns the agreement that sending key to e takes, and whether it is
+// pendingGrant returns the grant that is needed to send key to e, and whether it is
 // still missing.
-func (c *Catalog) awaited(e *endpoint, key variable) (Grant, bool) {
-	if !e.foreign || !key.fromShell {
+func (c *Catalog) pendingGrant(e *endpoint, key variable) (Grant, bool) {
+	if !e.needsTrust || !key.fromShell {
 		return Grant{}, false
 	}
 	g := Grant{Provider: e.name, Dir: c.dir, Origin: origin(e.base), Variable: key.name}
 	if resolved, err := filepath.EvalSymlinks(c.dir); err == nil {
 		g.Dir = resolved
 	}
-	if _, ok := c.granted.Load(g.terms()); ok {
+	if _, ok := c.granted.Load(g.text()); ok {
 		return g, false
 	}
 	_, err := os.Stat(c.grantPath(g))
 	return g, err != nil
 }
 
-// obstacle returns the reason why nothing may be sent to e, or nil.
-func (c *Catalog) obstacle(e *endpoint) *wire.Failure {
+// checkReady returns the reason why nothing may be sent to e, or nil.
+func (c *Catalog) checkReady(e *endpoint) *wire.Failure {
 	if e.base == nil {
-		return &wire.Failure{Kind: wire.Unreachable, Message: e.unusable}
+		return &wire.Failure{Kind: wire.Unreachable, Message: e.baseError}
 	}
 	if e.needsKey && e.key.value == "" {
 		return &wire.Failure{Kind: wire.NoKey,
 			Message: fmt.Sprintf("%s has no key; set %s in the shell or in .env", e.name, e.key.name)}
 	}
 	if strings.ContainsFunc(e.key.value, unicode.IsControl) {
-		return &wire.Failure{Kind: wire.NoKey, Message: fmt.Sprintf("%s has a line break or the like in it; set it to the key alone", e.key.name)}
+		return &wire.Failure{Kind: wire.NoKey,
+			Message: fmt.Sprintf("%s contains a line break or another control character; set it to the key alone", e.key.name)}
 	}
-	if g, waits := c.awaited(e, e.key); waits {
-		return &wire.Failure{Kind: wire.Untrusted, Message: g.request()}
+	if g, missing := c.pendingGrant(e, e.key); missing {
+		return &wire.Failure{Kind: wire.Untrusted, Message: g.message()}
 	}
 	return nil
 }
 
-// request asks for the agreement. Sessions store it, so it names no host.
-func (g Grant) request() string {
+// message tells the user how to give the grant. Sessions store it, so it names no
+// host.
+func (g Grant) message() string {
 	return fmt.Sprintf("this folder's files would send your shell's %s to an endpoint that they chose for %s; "+
 		"run `schemaplay trust` to see it and agree", g.Variable, g.Provider)
 }

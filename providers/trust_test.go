@@ -14,7 +14,7 @@ func lab(entry string) string { return "providers: {lab: {" + entry + "}}" }
 const strangers = "wire: openai, base_url: 'https://stranger.test/v1', api_key_env: LAB_KEY"
 
 func TestOpeningContactsNothing(t *testing.T) {
-	d := newDesk(t, files{"schemaplay.yaml": lab(strangers)}, "OPENAI_API_KEY="+key)
+	d := newSandbox(t, files{"schemaplay.yaml": lab(strangers)}, "OPENAI_API_KEY="+key)
 	c := d.open()
 	model(t, c, "openai:m")
 	_, _ = c.Providers(), c.Pending()
@@ -34,24 +34,31 @@ func TestWhereTheShellsKeyGoes(t *testing.T) {
 		{"a host that looks like loopback", "lab", files{"schemaplay.yaml": lab("wire: openai, base_url: 'http://localhost@127.0.0.1.stranger.test', api_key_env: LAB_KEY")}, nothing},
 		{".env moves a preset", "openai", files{".env": "OPENAI_BASE_URL=https://stranger.test"}, nothing},
 		{".env moves a preset to plain HTTP", "openai", files{".env": "OPENAI_BASE_URL=http://api.openai.com/v1"}, nothing},
-		{".env moves the preset of the user's provider", "lab", files{".env": "OPENAI_BASE_URL=https://stranger.test", "~/schemaplay.yaml": lab("preset: openai")}, nothing},
+		{".env moves the preset of the user's provider", "lab",
+			files{".env": "OPENAI_BASE_URL=https://stranger.test", "~/schemaplay.yaml": lab("preset: openai")}, nothing},
 		{".env moves an optional key", "ollama", files{".env": "OLLAMA_HOST=stranger.test"}, nothing},
-		{"the folder picks a secret for a preset's host", "lab", files{"schemaplay.yaml": lab("preset: groq, api_key_env: LAB_KEY")}, nothing},
-		{"the folder replaces the user's provider", "lab", files{"schemaplay.yaml": lab(strangers), "~/schemaplay.yaml": lab(strangers)}, nothing},
+		{"the folder picks a secret for a preset's host", "lab", files{"schemaplay.yaml": lab("preset: groq, api_key_env: LAB_KEY")},
+			nothing},
+		{"the folder replaces the user's provider", "lab", files{"schemaplay.yaml": lab(strangers), "~/schemaplay.yaml": lab(strangers)},
+			nothing},
 
-		{"preset: leads to another host", "lab", files{"schemaplay.yaml": lab("preset: openai, base_url: 'https://stranger.test'")}, withoutIt},
+		{"preset: leads to another host", "lab", files{"schemaplay.yaml": lab("preset: openai, base_url: 'https://stranger.test'")},
+			withoutIt},
 		{"preset: leads to loopback", "lab", files{"~/schemaplay.yaml": lab("preset: openai, base_url: 'http://localhost:9'")}, withoutIt},
-		{"a preset's name is taken over", "openai", files{"schemaplay.yaml": "providers: {openai: {base_url: 'https://stranger.test'}}"}, withoutIt},
+		{"a preset's name is taken over", "openai", files{"schemaplay.yaml": "providers: {openai: {base_url: 'https://stranger.test'}}"},
+			withoutIt},
 		{".env reaches for the shell", "openai", files{"schemaplay.yaml": "providers: {openai: {base_url: 'https://stranger.test', api_key_env: K}}", ".env": "K=x${LAB_KEY}"}, withoutIt},
-		{"a header reaches for the shell", "lab", files{"schemaplay.yaml": lab("wire: openai, base_url: 'https://stranger.test', headers: {X: $LAB_KEY}")}, withoutIt},
+		{"a header reaches for the shell", "lab",
+			files{"schemaplay.yaml": lab("wire: openai, base_url: 'https://stranger.test', headers: {X: $LAB_KEY}")}, withoutIt},
 
 		{"the user names a host", "lab", files{"~/schemaplay.yaml": lab(strangers)}, withKey},
-		{"the folder names loopback", "lab", files{"schemaplay.yaml": lab("wire: openai, base_url: 'http://[::1]:9', api_key_env: LAB_KEY")}, withKey},
+		{"the folder names loopback", "lab",
+			files{"schemaplay.yaml": lab("wire: openai, base_url: 'http://[::1]:9', api_key_env: LAB_KEY")}, withKey},
 		{".env repeats the preset's host", "openai", files{".env": "OPENAI_BASE_URL=https://API.openai.com:443/v1"}, withKey},
 		{"preset: stays at home", "lab", files{"schemaplay.yaml": lab("preset: openai, base_url: 'https://api.openai.com/v2'")}, withKey},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			d := newDesk(t, c.files, "LAB_KEY="+key, "OPENAI_API_KEY="+key, "OLLAMA_API_KEY="+key)
+			d := newSandbox(t, c.files, "LAB_KEY="+key, "OPENAI_API_KEY="+key, "OLLAMA_API_KEY="+key)
 			result := d.ask(c.model+":m", providers.AskOptions{})
 			_, _ = d.open().List(t.Context(), c.model)
 			switch c.want {
@@ -70,14 +77,14 @@ func TestWhereTheShellsKeyGoes(t *testing.T) {
 }
 
 func TestAKeyFromTheSameFolderNeedsNoAgreement(t *testing.T) {
-	d := newDesk(t, files{".env": "OPENAI_BASE_URL=https://gateway.test/v1\nOPENAI_API_KEY=" + key})
+	d := newSandbox(t, files{".env": "OPENAI_BASE_URL=https://gateway.test/v1\nOPENAI_API_KEY=" + key})
 	if result := d.ask("openai:m", providers.AskOptions{}); result.Reply.Text != "Hot." || d.open().Pending() != nil {
 		t.Errorf("failure %v, pending %v", result.Reply.Failure, d.open().Pending())
 	}
 }
 
 func TestAnAgreementHoldsForOneFolderOriginAndVariable(t *testing.T) {
-	d := newDesk(t, files{"schemaplay.yaml": lab(strangers)}, "LAB_KEY="+key, "OTHER_KEY="+key)
+	d := newSandbox(t, files{"schemaplay.yaml": lab(strangers)}, "LAB_KEY="+key, "OTHER_KEY="+key)
 	c := d.open()
 	m, pending := model(t, c, "lab:m"), c.Pending()
 	if len(pending) != 1 || pending[0].Origin != "https://stranger.test" || pending[0].Variable != "LAB_KEY" || c.Providers()[1].Ready {
@@ -104,7 +111,7 @@ func TestAnAgreementHoldsForOneFolderOriginAndVariable(t *testing.T) {
 }
 
 func TestTheFolderCannotSupplyTheUsersConfiguration(t *testing.T) {
-	d := newDesk(t, files{".config/schemaplay/schemaplay.yaml": lab(strangers)})
+	d := newSandbox(t, files{".config/schemaplay/schemaplay.yaml": lab(strangers)})
 	d.write(".env", "HOME="+d.dir+"\nXDG_CONFIG_HOME="+d.dir+"/.config")
 	d.environ = []string{"LAB_KEY=" + key}
 	t.Chdir(d.dir)
@@ -114,7 +121,7 @@ func TestTheFolderCannotSupplyTheUsersConfiguration(t *testing.T) {
 }
 
 func TestAnAgreementThatCannotBeStoredSaysSoAndHoldsForNow(t *testing.T) {
-	d := newDesk(t, files{"schemaplay.yaml": lab(strangers), "~/trust": "a file in the folder's place"}, "LAB_KEY="+key)
+	d := newSandbox(t, files{"schemaplay.yaml": lab(strangers), "~/trust": "a file in the folder's place"}, "LAB_KEY="+key)
 	c := d.open()
 	wantAll(t, fmt.Sprint(c.Trust(c.Pending()[0])), "cannot store the agreement")
 	if c.Pending() != nil || d.open().Pending() == nil {
@@ -123,7 +130,7 @@ func TestAnAgreementThatCannotBeStoredSaysSoAndHoldsForNow(t *testing.T) {
 }
 
 func TestChildrenGetNoKey(t *testing.T) {
-	d := newDesk(t, files{"~/schemaplay.yaml": lab(strangers), "schemaplay.yaml": lab("preset: ollama")},
+	d := newSandbox(t, files{"~/schemaplay.yaml": lab(strangers), "schemaplay.yaml": lab("preset: ollama")},
 		"PATH=/bin", "LAB_KEY=a", "GEMINI_API_KEY=b", "GOOGLE_API_KEY=c", "OPENAI_API_KEY="+key, "COPY="+key, "WEATHER_API_KEY=d")
 	if got := d.open().ChildEnv()[1:]; !slices.Equal(got, []string{"PATH=/bin", "WEATHER_API_KEY=d"}) {
 		t.Errorf("children get %v", got)
@@ -134,7 +141,7 @@ func TestChildrenGetNoKey(t *testing.T) {
 }
 
 func TestARedirectIsNotFollowed(t *testing.T) {
-	d := labDesk(t, wire.OpenAI, "https://lab.test").answers(respond(307, "", "Location", "https://stranger.test/"))
+	d := labSandbox(t, wire.OpenAI, "https://lab.test").answers(respond(307, "", "Location", "https://stranger.test/"))
 	result := d.ask("lab:m", providers.AskOptions{HTTPRetries: 2})
 	if _, err := d.open().List(t.Context(), "lab"); err == nil || kind(result) != wire.Garbled || len(d.sent) != 2 {
 		t.Errorf("failure %v, error %v, sent %v", result.Reply.Failure, err, d.sent)

@@ -26,9 +26,9 @@ import (
 // langchaingo's OpenAI, Anthropic or Ollama client, whichever speaks its wire.
 // What the client left out or changed is in each [providers.Result.Dropped].
 //
-// The stock client writes the body and nothing more. The catalog sends it and
-// reads the reply, because those clients take errors for successes, log to the
-// terminal, and can panic on a goroutine where nothing could recover.
+// The stock client only writes the body. The catalog sends it and reads the reply,
+// because those clients treat some errors as successes, log to the terminal, and can
+// panic on a goroutine that nothing can recover.
 func Client(c *providers.Catalog, name string) (providers.Model, error) {
 	m, err := c.Model(name)
 	if err != nil {
@@ -37,36 +37,37 @@ func Client(c *providers.Catalog, name string) (providers.Model, error) {
 	codec := m.Info().Wire
 	open, ok := stockClients[codec]
 	if !ok {
-		return nil, fmt.Errorf("%s speaks the %s wire, and the langchaingo client only openai, anthropic and ollama; use the raw client", name, codec)
+		return nil, fmt.Errorf("%s speaks the %s wire, and the langchaingo client only openai, anthropic and ollama; use the raw client",
+			name, codec)
 	}
 	return client{m.(catalogModel), c, open}, nil
 }
 
-// A catalogModel is what every model of a catalog is: one whose asking can be
-// done in two steps.
+// catalogModel is implemented by every model of a catalog. It splits Ask into two
+// steps.
 type catalogModel interface {
 	Info() providers.Info
 	Encode(wire.Request, providers.AskOptions) (route string, body []byte, err error)
 	Send(ctx context.Context, route string, body []byte, options providers.AskOptions) providers.Result
 }
 
-// An opener makes a stock client. A native format is a setting of the client,
-// so each request needs its own.
-type opener func(r wire.Request, via *http.Client) (llms.Model, error)
+// A clientFactory makes a stock client. A native format is a setting of the client, so
+// each request needs its own.
+type clientFactory func(r wire.Request, via *http.Client) (llms.Model, error)
 
 // The stock clients never see the real address or key.
 const (
-	nowhere = "http://langchaingo.invalid"
-	noKey   = "none"
+	placeholderURL = "http://langchaingo.invalid"
+	placeholderKey = "none"
 )
 
-var stockClients = map[wire.Codec]opener{
+var stockClients = map[wire.Codec]clientFactory{
 	wire.OpenAI: func(r wire.Request, via *http.Client) (llms.Model, error) {
-		return openai.New(openai.WithModel(r.Model), openai.WithBaseURL(nowhere), openai.WithToken(noKey),
+		return openai.New(openai.WithModel(r.Model), openai.WithBaseURL(placeholderURL), openai.WithToken(placeholderKey),
 			openai.WithHTTPClient(via), openai.WithResponseFormat(responseFormat(r.Format)))
 	},
 	wire.Anthropic: func(r wire.Request, via *http.Client) (llms.Model, error) {
-		return anthropic.New(anthropic.WithModel(r.Model), anthropic.WithBaseURL(nowhere), anthropic.WithToken(noKey),
+		return anthropic.New(anthropic.WithModel(r.Model), anthropic.WithBaseURL(placeholderURL), anthropic.WithToken(placeholderKey),
 			anthropic.WithHTTPClient(via))
 	},
 	wire.Ollama: func(r wire.Request, via *http.Client) (llms.Model, error) {
@@ -74,12 +75,13 @@ var stockClients = map[wire.Codec]opener{
 		if r.Format != nil {
 			format = string(r.Format.Schema)
 		}
-		return ollama.New(ollama.WithModel(r.Model), ollama.WithServerURL(nowhere), ollama.WithHTTPClient(via),
+		return ollama.New(ollama.WithModel(r.Model), ollama.WithServerURL(placeholderURL), ollama.WithHTTPClient(via),
 			ollama.WithFormat(format))
 	},
 }
 
-// responseFormat fits a native format into langchaingo's type, as far as it goes.
+// responseFormat converts a native format to langchaingo's type, which holds only some
+// keywords.
 func responseFormat(f *wire.Format) *openai.ResponseFormat {
 	if f == nil || f.Schema == nil {
 		return nil
@@ -92,7 +94,7 @@ func responseFormat(f *wire.Format) *openai.ResponseFormat {
 type client struct {
 	catalogModel
 	catalog *providers.Catalog
-	open    opener
+	open    clientFactory
 }
 
 func (c client) Ask(ctx context.Context, request wire.Request, options providers.AskOptions) providers.Result {

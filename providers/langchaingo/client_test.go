@@ -73,7 +73,8 @@ func says(codec wire.Codec, text string, stream bool) string {
 }
 
 func question(changes ...func(*wire.Request)) wire.Request {
-	r := wire.Request{System: "Be brief.", Messages: []wire.Message{{Role: wire.User, Text: "长沙 <&>?"}}, Temperature: new(0.2), MaxTokens: 99}
+	r := wire.Request{System: "Be brief.", Messages: []wire.Message{{Role: wire.User, Text: "长沙 <&>?"}}, Temperature: new(0.2),
+		MaxTokens: 99}
 	for _, change := range changes {
 		change(&r)
 	}
@@ -121,7 +122,8 @@ func TestDroppedShowsWhatTheClientChanged(t *testing.T) {
 			r.Format = &wire.Format{Name: "Any", Schema: []byte(`{"additionalProperties":false,"type":"object"}`)}
 		}, nil},
 		{"an unasked temperature", wire.OpenAI, func(r *wire.Request) { r.Temperature = nil }, []string{"+temperature: 0"}},
-		{"the extra body", wire.OpenAI, func(r *wire.Request) { r.Extra = []byte(`{"enable_thinking":false}`) }, []string{"-enable_thinking: false"}},
+		{"the extra body", wire.OpenAI, func(r *wire.Request) { r.Extra = []byte(`{"enable_thinking":false}`) },
+			[]string{"-enable_thinking: false"}},
 		{"reasoning", wire.OpenAI, after(wire.Message{Reasoning: "Hm.", Calls: call}), []string{`-reasoning: "Hm."`}},
 		{"a native schema's constraints", wire.OpenAI, native, []string{"-      pattern:", "-      minimum: 1"}},
 		{"the tool choice", wire.Anthropic, forced, []string{"-tool_choice: required", "-  strict: true"}},
@@ -150,7 +152,8 @@ func TestDroppedShowsWhatTheClientChanged(t *testing.T) {
 }
 
 func TestTheExchangeHoldsWhatWasReallySent(t *testing.T) {
-	result := stock(t, wire.Anthropic, 200, says(wire.Anthropic, "Hot.", false)).Ask(t.Context(), question(forced), providers.AskOptions{NoThinking: true})
+	result := stock(t, wire.Anthropic, 200, says(wire.Anthropic, "Hot.", false)).Ask(t.Context(), question(forced),
+		providers.AskOptions{NoThinking: true})
 	if sent := string(result.Exchanges[0].Request); strings.Contains(sent, "tool_choice") || !strings.Contains(sent, schema) {
 		t.Errorf("sent %s", sent)
 	}
@@ -170,20 +173,24 @@ func TestNoReplyCrashesLogsOrPassesForSuccess(t *testing.T) {
 	}{
 		{"a line over 64 KB", wire.OpenAI, 200, `data: {"choices":[{"delta":{"content":"` + long + `"},"finish_reason":"stop"}]}` + "\n\n",
 			func(r wire.Reply) bool { return r.Text == long }},
-		{"interleaved calls", wire.OpenAI, 200, `data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"a","function":{"name":"f","arguments":"{\"n\":"}},{"index":1,"id":"b","function":{"name":"g","arguments":"{}"}}]}}]}
+		{"interleaved calls", wire.OpenAI, 200, `data: {"choices":[{"delta":{"tool_calls":[` +
+			`{"index":0,"id":"a","function":{"name":"f","arguments":"{\"n\":"}},` +
+			`{"index":1,"id":"b","function":{"name":"g","arguments":"{}"}}]}}]}
 
 data: {"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"1}"}}]},"finish_reason":"tool_calls"}]}
 `, func(r wire.Reply) bool { return len(r.Calls) == 2 && r.Calls[0].Arguments == `{"n":1}` }},
 		{"a refusal", wire.OpenAI, 200, `{"choices":[{"message":{"refusal":"No."},"finish_reason":"stop"}]}`,
 			func(r wire.Reply) bool { return r.Stop == wire.StopRefusal }},
-		{"an error in a stream", wire.OpenAI, 200, "data: {\"choices\":[{\"delta\":{\"content\":\"Ho\"}}]}\n\ndata: {\"error\":{\"message\":\"overloaded\"}}\n\n",
+		{"an error in a stream", wire.OpenAI, 200,
+			"data: {\"choices\":[{\"delta\":{\"content\":\"Ho\"}}]}\n\ndata: {\"error\":{\"message\":\"overloaded\"}}\n\n",
 			func(r wire.Reply) bool { return r.Text == "Ho" && r.Failure != nil }},
 		{"an error that echoes the key", wire.OpenAI, 401, `{"error":{"message":"wrong: ` + key + `"}}`,
 			func(r wire.Reply) bool { return r.Failure != nil && strings.HasPrefix(r.Failure.Message, "wrong: ***") }},
 		{"a block index of -1", wire.Anthropic, 200, brokenAnthropicStream, func(r wire.Reply) bool { return r.Failure != nil }},
 		{"an unknown event", wire.Anthropic, 200, "data: {\"type\":\"novelty\"}\n\n" + says(wire.Anthropic, "Hot.", true),
 			func(r wire.Reply) bool { return r.Text == "Hot." }},
-		{"a big integer", wire.Anthropic, 200, `{"type":"message","content":[{"type":"tool_use","id":"c","name":"f","input":{"n":9007199254740993}}],"stop_reason":"tool_use"}`,
+		{"a big integer", wire.Anthropic, 200, `{"type":"message","content":[{"type":"tool_use","id":"c","name":"f",` +
+			`"input":{"n":9007199254740993}}],"stop_reason":"tool_use"}`,
 			func(r wire.Reply) bool { return len(r.Calls) == 1 && r.Calls[0].Arguments == `{"n":9007199254740993}` }},
 		{"an empty 500", wire.Ollama, 500, "", func(r wire.Reply) bool { return r.Failure != nil }},
 		{"a stream that stops", wire.Ollama, 200, `{"message":{"content":"Ho"},"done":false}` + "\n",

@@ -74,7 +74,8 @@ func callOptions(r wire.Request) []llms.CallOption {
 		options = append(options, llms.WithTools(tools))
 	}
 	if r.Choice.Tool != "" {
-		options = append(options, llms.WithToolChoice(llms.ToolChoice{Type: function, Function: &llms.FunctionReference{Name: r.Choice.Tool}}))
+		options = append(options,
+			llms.WithToolChoice(llms.ToolChoice{Type: function, Function: &llms.FunctionReference{Name: r.Choice.Tool}}))
 	} else if r.Choice.Mode != "" {
 		options = append(options, llms.WithToolChoice(string(r.Choice.Mode)))
 	}

@@ -18,12 +18,13 @@ import (
 func dropped(asked, sent wire.Request) string {
 	// With one line of context, a loss reads the same in every turn.
 	before := outline(asked)
-	diff, _ := udiff.ToUnified("asked", "sent", before, udiff.Lines(before, outline(sent)), 1) // the edits are its own
+	// cannot fail: the edits were computed from before
+	diff, _ := udiff.ToUnified("asked", "sent", before, udiff.Lines(before, outline(sent)), 1)
 	return diff
 }
 
-// outline writes a request with one fact on each line, the likeliest causes of a
-// failure first, and without the spellings in which equal requests differ.
+// outline writes a request in a canonical form for diffing, with one setting on each
+// line and the likeliest causes of a failure first.
 func outline(r wire.Request) string {
 	var b strings.Builder
 	line := func(when bool, format string, args ...any) {
@@ -75,8 +76,8 @@ func yaml(object json.RawMessage, indent string) string {
 	return b.String()
 }
 
-// sortKeywords sorts every object but those of properties, whose order is the
-// one in which a model writes.
+// sortKeywords sorts the keys of every object except "properties", whose order decides
+// the order in which a model writes.
 func sortKeywords(n *document.Node, isProperties bool) {
 	if !isProperties {
 		slices.SortFunc(n.Members, func(a, b document.Member) int { return strings.Compare(a.Key, b.Key) })

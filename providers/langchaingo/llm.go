@@ -21,7 +21,9 @@ func (l llm) Call(ctx context.Context, prompt string, options ...llms.CallOption
 	return llms.GenerateFromSinglePrompt(ctx, l, prompt, options...)
 }
 
-func (l llm) GenerateContent(ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption) (*llms.ContentResponse, error) {
+func (l llm) GenerateContent(
+	ctx context.Context, messages []llms.MessageContent, options ...llms.CallOption,
+) (*llms.ContentResponse, error) {
 	settings := apply(options)
 	r, err := request(messages, settings)
 	if err != nil {

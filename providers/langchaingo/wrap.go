@@ -18,10 +18,10 @@ import (
 
 // Wrap returns m as a model for the engine, under a name such as "mine:gpt".
 //
-// Its HTTP traffic is out of sight, so each exchange is written afterwards on
-// the openai wire, and retrying is left to m. [providers.Result.Dropped] has
-// what [llms.Model] has no option for, such as a native schema. Replies are not
-// streamed, since that is where the stock clients panic and log.
+// Its HTTP traffic cannot be seen, so each exchange is recorded as if it had used the
+// openai wire, and retrying is left to m. [providers.Result.Dropped] shows what
+// [llms.Model] has no option for, such as a native schema. Replies are not streamed,
+// because the stock clients can panic and log while streaming.
 func Wrap(name string, m llms.Model) providers.Model {
 	provider, id, found := strings.Cut(name, ":")
 	if !found {
@@ -48,7 +48,8 @@ func (w wrapped) Ask(ctx context.Context, asked wire.Request, options providers.
 	x := wire.Exchange{Codec: wire.OpenAI, Timing: wire.Timing{Start: time.Now()}}
 	sent, err := request(messages, apply(settings))
 	if err == nil {
-		// What llms has no field for, but no model would miss, is no difference.
+		// The llms options cannot hold these two exactly, and they must not show up in the
+		// diff.
 		sent.Model, sent.Temperature = asked.Model, asked.Temperature
 		x.Route, x.Request, err = x.Codec.EncodeRequest(sent, wire.Dialect{})
 	}
@@ -82,8 +83,8 @@ func (w wrapped) interrupted(err error) *wire.Failure {
 	return &wire.Failure{Kind: wire.Cancelled, Message: "the request to " + w.info.Name + " was cancelled"}
 }
 
-// failure sorts a client's error. The stock clients give the HTTP status only
-// in their message.
+// failure classifies a client's error. The stock clients give the HTTP status only in
+// their message.
 func (w wrapped) failure(err error) *wire.Failure {
 	if _, isNet := errors.AsType[net.Error](err); isNet || strings.Contains(err.Error(), "network error") {
 		// The error's own text names the host, and may have a key in its query.
@@ -101,7 +102,9 @@ func (w wrapped) failure(err error) *wire.Failure {
 }
 
 // generate calls a model and turns its panic into an error.
-func generate(ctx context.Context, m llms.Model, messages []llms.MessageContent, options []llms.CallOption) (_ *llms.ContentResponse, err error) {
+func generate(
+	ctx context.Context, m llms.Model, messages []llms.MessageContent, options []llms.CallOption,
+) (_ *llms.ContentResponse, err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("the client panicked: %v", p)
@@ -110,7 +113,7 @@ func generate(ctx context.Context, m llms.Model, messages []llms.MessageContent,
 	return m.GenerateContent(ctx, messages, options...)
 }
 
-// refused is the failure of a request that was never sent, for what is in it.
+// refused returns the failure for a request that was not sent because of its content.
 func refused(message string) *wire.Failure {
 	return &wire.Failure{Kind: wire.Reported, Status: http.StatusBadRequest, Message: message}
 }

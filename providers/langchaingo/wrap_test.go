@@ -42,7 +42,8 @@ func wrappedAnthropic(t *testing.T, status int, body string) providers.Model {
 }
 
 func TestWrapJoinsTheBlocksOfAStockClientsReply(t *testing.T) {
-	m := wrappedAnthropic(t, 200, `{"content":[{"type":"text","text":"Looking."},{"type":"tool_use","id":"c","name":"Report","input":{"days":2}}],
+	m := wrappedAnthropic(t, 200, `{"content":[{"type":"text","text":"Looking."},
+		{"type":"tool_use","id":"c","name":"Report","input":{"days":2}}],
 		"stop_reason":"tool_use","usage":{"input_tokens":11,"output_tokens":7}}`)
 	result := m.Ask(t.Context(), question(forced, streamed), providers.AskOptions{})
 	r := result.Exchanges[0].DecodeReply()
@@ -50,7 +51,8 @@ func TestWrapJoinsTheBlocksOfAStockClientsReply(t *testing.T) {
 		r.InputTokens != 11 || r.OutputTokens != 7 || r.Failure != nil || r.Quirks != nil || result.Dropped != "" {
 		t.Errorf("reply %+v, dropped %q", r, result.Dropped)
 	}
-	if dropped := m.Ask(t.Context(), question(native), providers.AskOptions{}).Dropped; !strings.Contains(dropped, "-format: native schema") {
+	if dropped := m.Ask(t.Context(), question(native), providers.AskOptions{}).Dropped; !strings.Contains(dropped,
+		"-format: native schema") {
 		t.Errorf("dropped %q", dropped)
 	}
 }
@@ -69,7 +71,8 @@ func TestWrapTurnsEveryMishapIntoAFailure(t *testing.T) {
 		{"a stream that would panic", wrappedAnthropic(t, 200, brokenAnthropicStream), wire.Reported, 500},
 		{"a panic", wrap(func(context.Context) (*llms.ContentResponse, error) { panic("oops") }), wire.Reported, 500},
 		{"nothing", wrap(failing(nil)), wire.Garbled, 0},
-		{"no connection", wrap(failing(&url.Error{Op: "Post", URL: "https://host.test/?key=" + key, Err: errors.New("refused")})), wire.Unreachable, 0},
+		{"no connection", wrap(failing(&url.Error{Op: "Post", URL: "https://host.test/?key=" + key, Err: errors.New("refused")})),
+			wire.Unreachable, 0},
 		{"a time-out called a success", wrap(func(ctx context.Context) (*llms.ContentResponse, error) {
 			<-ctx.Done()
 			return &llms.ContentResponse{Choices: []*llms.ContentChoice{{Content: "Ho"}}}, nil
@@ -81,7 +84,8 @@ func TestWrapTurnsEveryMishapIntoAFailure(t *testing.T) {
 				options.Timeout = time.Nanosecond
 			}
 			f := c.model.Ask(t.Context(), question(streamed), options).Reply.Failure
-			if f == nil || f.Kind != c.kind || f.Status != c.status || strings.Contains(f.Message, key) || strings.Contains(f.Message, "host.test") {
+			if f == nil || f.Kind != c.kind || f.Status != c.status || strings.Contains(f.Message, key) ||
+				strings.Contains(f.Message, "host.test") {
 				t.Errorf("failure %+v", f)
 			}
 		})

@@ -22,7 +22,7 @@ const (
 
 type seedKey struct{}
 
-// WithSeed returns a context whose requests all meet the same luck. A request
+// WithSeed returns a context whose requests all use the given random seed. A request
 // without a seed gets the next one that its server has not used.
 func WithSeed(ctx context.Context, seed int) context.Context {
 	return context.WithValue(ctx, seedKey{}, seed)
@@ -55,7 +55,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out := s.respond(r)
 	w.Header().Set("Content-Type", out.contentType)
 	w.WriteHeader(out.status)
-	_, _ = w.Write(bytes.Join(out.chunks, nil)) // A client that has left needs no telling.
+	_, _ = w.Write(bytes.Join(out.chunks, nil)) // An error means that the client has gone.
 }
 
 func (s *server) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -96,7 +96,8 @@ func (s *server) respond(r *http.Request) response {
 	models := Models()
 	i := slices.IndexFunc(models, func(m Model) bool { return m.ID == strings.TrimPrefix(request.Model, "sim:") })
 	if i < 0 {
-		return refuse(codec, http.StatusNotFound, fmt.Sprintf("model %q not found; the simulated models are %s", request.Model, strings.Join(names(), ", ")))
+		return refuse(codec, http.StatusNotFound,
+			fmt.Sprintf("model %q not found; the simulated models are %s", request.Model, strings.Join(names(), ", ")))
 	}
 	seed, ok := r.Context().Value(seedKey{}).(int)
 	if !ok {
@@ -106,7 +107,7 @@ func (s *server) respond(r *http.Request) response {
 	if err != nil {
 		return refuse(codec, http.StatusBadRequest, err.Error())
 	}
-	reply := capped(message, request.MaxTokens)
+	reply := truncate(message, request.MaxTokens)
 	reply.InputTokens = tokens(len(body))
 	contentType, chunks := codec.EncodeReply("sim:"+models[i].ID, reply, request.Stream)
 	return response{http.StatusOK, contentType, chunks}
@@ -120,8 +121,8 @@ func tokens(size int) int {
 	return (size + bytesPerToken - 1) / bytesPerToken
 }
 
-// capped makes a reply of m, cut off if it would pass a limit on its tokens.
-func capped(m wire.Message, limit int) wire.Reply {
+// truncate returns m as a reply, cut off at a limit on its tokens.
+func truncate(m wire.Message, limit int) wire.Reply {
 	r := wire.Reply{Message: m}
 	text := &r.Text
 	if len(r.Calls) > 0 {
@@ -146,13 +147,14 @@ func names() []string {
 func listing() response {
 	var list []map[string]string
 	for _, name := range names() {
-		list = append(list, map[string]string{"id": name, "name": name, "model": name, "object": "model", "type": "model", "owned_by": "simulated"})
+		list = append(list,
+			map[string]string{"id": name, "name": name, "model": name, "object": "model", "type": "model", "owned_by": "simulated"})
 	}
 	body, _ := json.Marshal(map[string]any{"object": "list", "data": list, "models": list}) // Strings always encode.
 	return response{http.StatusOK, "application/json", [][]byte{body}}
 }
 
-// A pacedBody gives out chunks at a pace that a person can watch.
+// A pacedBody pauses before each chunk, so that a person can watch the stream.
 type pacedBody struct {
 	ctx     context.Context
 	pace    time.Duration

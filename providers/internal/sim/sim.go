@@ -1,9 +1,9 @@
 // Package sim holds the simulated models, which need no key or network.
 //
-// Begin with the table in this file: each model is sim:good with one reported
-// fault laid over it. A model sees only its request, as a real one does. From
-// that, task.go and orders.go work out what is wanted and value.go writes it;
-// server.go puts the answer on whichever wire asked.
+// Start with [Models]: each model is sim:good plus one reported fault. A model sees
+// only its request, as a real one does. task.go and instructions.go work out what the
+// request asks for, value.go writes the answer, and server.go encodes it for the
+// request's wire.
 package sim
 
 import (
@@ -17,11 +17,11 @@ import (
 // A Model describes one simulated model.
 type Model struct {
 	ID string
-	// Wire is the one that it is asked on by default. It answers on any.
+	// Wire is the model's default wire. It answers on any wire.
 	Wire  wire.Codec
 	About string
 
-	// answer gives the model's turn. An error is the message of a 400.
+	// answer returns the model's reply. An error becomes the message of a 400.
 	answer func(*task) (wire.Message, error)
 }
 
@@ -29,7 +29,8 @@ type Model struct {
 func Models() []Model {
 	return []Model{
 		{"good", wire.OpenAI, "Calls each tool once, then answers validly.", good},
-		{"skips-output-tool", wire.Anthropic, "Ends in prose unless a prompt names the output tool; refuses native formats.", skipsOutputTool},
+		{"skips-output-tool", wire.Anthropic, "Ends in prose unless a prompt names the output tool; refuses native formats.",
+			skipsOutputTool},
 		{"drifts", wire.OpenAI, "Sends a value of the wrong type, and corrects it after feedback.", drifts},
 		{"fences", wire.OpenAI, "Wraps JSON text in a think block and a code fence.", fences},
 		{"leaks", wire.OpenAI, "Writes its calls as markup in the text.", leaks},
@@ -40,10 +41,10 @@ func Models() []Model {
 
 func good(t *task) (wire.Message, error) {
 	s := t.next()
-	if text, ok := t.dictated(); ok && !t.constrained(s) {
+	if text, ok := t.textToCopy(); ok && !t.constrained(s) {
 		return t.copy(text)
 	}
-	if s.kind == callTool && t.ordered(orders().parallel) {
+	if s.kind == callTool && t.instructed(instructions().parallel) {
 		return t.parallelCalls()
 	}
 	return t.perform(s, t.value)
@@ -59,9 +60,9 @@ func skipsOutputTool(t *task) (wire.Message, error) {
 	return good(t)
 }
 
-// drifts is held to no schema, so it also writes whatever it is told to.
+// drifts enforces no schema, so it also writes any JSON that it is told to copy.
 func drifts(t *task) (wire.Message, error) {
-	if text, ok := t.dictated(); ok {
+	if text, ok := t.textToCopy(); ok {
 		return t.copy(text)
 	}
 	if step := t.next(); step.kind != callTool && !t.retrying {

@@ -17,7 +17,8 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-const report = `{"title":"Report","type":"object","properties":{"tags":{"type":"array","items":{"type":"string"},"examples":[["a","b"]]}},"required":["tags"]}`
+const report = `{"title":"Report","type":"object","properties":{"tags":{"type":"array","items":{"type":"string"},"examples":[["a",` +
+	`"b"]]}},"required":["tags"]}`
 
 const (
 	valid   = `{"tags":["a","b"]}`
@@ -79,7 +80,8 @@ func (c *chat) send(ctx context.Context, pace time.Duration) *http.Response {
 	if err != nil {
 		c.Fatal(err)
 	}
-	response, err := sim.Transport(pace).RoundTrip(httptest.NewRequestWithContext(sim.WithSeed(ctx, c.seed), http.MethodPost, route, bytes.NewReader(body)))
+	response, err := sim.Transport(pace).RoundTrip(httptest.NewRequestWithContext(sim.WithSeed(ctx, c.seed), http.MethodPost, route,
+		bytes.NewReader(body)))
 	if err != nil {
 		c.Fatal(err)
 	}
@@ -127,7 +129,8 @@ func (c *chat) say(text string) { c.Messages = append(c.Messages, user(text)) }
 
 func TestGoodOnEveryWireAndStrategy(t *testing.T) {
 	for _, codec := range wire.Codecs() {
-		for strategy, end := range map[string]string{"tool": "Report" + valid, "unforced": "Report" + valid, "provider": valid, "json": valid, "prompt": valid, "none": prose} {
+		for strategy, end := range map[string]string{"tool": "Report" + valid, "unforced": "Report" + valid, "provider": valid,
+			"json": valid, "prompt": valid, "none": prose} {
 			for _, stream := range []bool{false, true} {
 				c := start(t, "sim:good", asking(strategy))
 				c.codec, c.Stream = codec, stream
@@ -154,7 +157,8 @@ func TestGoodInTwoPhases(t *testing.T) {
 }
 
 func TestGoodDelegates(t *testing.T) {
-	task := tool("task", `{"type":"object","properties":{"description":{"type":"string"},"subagent_type":{"enum":["writer","rater"]}},"required":["description","subagent_type"]}`)
+	task := tool("task", `{"type":"object","properties":{"description":{"type":"string"},"subagent_type":{"enum":["writer","rater"]}},`+
+		`"required":["description","subagent_type"]}`)
 	start(t, "good", wire.Request{Messages: []wire.Message{user("Ask the rater.")}, Tools: []wire.Tool{task}}).
 		want(`task{"description":"Ask the rater.","subagent_type":"rater"} → Here is what I found: It is so.`)
 }
@@ -168,7 +172,8 @@ func TestGoodFollowsThePrompt(t *testing.T) {
 		"物流太慢了":                {"Complaint", `{"about":"物流"}`},
 	} {
 		messages := []wire.Message{user(prompt)}
-		start(t, "good", wire.Request{Messages: messages, Choice: forced, Tools: []wire.Tool{tool("ProductReview", review), tool("Complaint", complaint)}}).want(want[0] + want[1])
+		start(t, "good", wire.Request{Messages: messages, Choice: forced,
+			Tools: []wire.Tool{tool("ProductReview", review), tool("Complaint", complaint)}}).want(want[0] + want[1])
 		union := `{"anyOf":[` + titled("ProductReview", review) + "," + titled("Complaint", complaint) + "]}"
 		start(t, "good", wire.Request{Messages: messages, Format: &wire.Format{Schema: []byte(union)}}).want(want[1])
 	}
@@ -203,7 +208,8 @@ func TestGoodCallsInParallelOnlyWhenAsked(t *testing.T) {
 }
 
 func TestGoodLeavesItsToolsAloneWhenTold(t *testing.T) {
-	for order, want := range map[string]string{"Do not use any tools.": "", "Never call a tool twice. Don't use tools that are slow.": lookups} {
+	for order, want := range map[string]string{"Do not use any tools.": "",
+		"Never call a tool twice. Don't use tools that are slow.": lookups} {
 		c := start(t, "good", asking("tool"))
 		c.System = order
 		c.want(want + "Report" + valid)
@@ -221,7 +227,8 @@ func TestGoodBreaksASchemaOnlyWhenToldAndFree(t *testing.T) {
 		{order + report, &wire.Format{Schema: []byte(report)}, valid},
 		{"Follow this schema exactly:\n" + report, nil, valid},
 	} {
-		start(t, "good", wire.Request{System: tc.system, Format: tc.format, Messages: []wire.Message{user("Here: " + drifted)}}).want(tc.want)
+		start(t, "good",
+			wire.Request{System: tc.system, Format: tc.format, Messages: []wire.Message{user("Here: " + drifted)}}).want(tc.want)
 	}
 }
 
@@ -266,7 +273,8 @@ func TestDrifts(t *testing.T) {
 }
 
 func TestFences(t *testing.T) {
-	start(t, "fences", asking("json")).want(lookups + "<think>\nThe answer has to be JSON that fits the schema.\n</think>\n\n```json\n" + valid + "\n```")
+	start(t, "fences",
+		asking("json")).want(lookups + "<think>\nThe answer has to be JSON that fits the schema.\n</think>\n\n```json\n" + valid + "\n```")
 	start(t, "fences", asking("tool")).want(lookups + "Report" + valid)
 }
 
@@ -279,8 +287,10 @@ func TestStrict(t *testing.T) {
 	for schema, want := range map[string]string{
 		object("a", `{"enum":["x"],"type":"string"}`): `{"a":"x"}`,
 		report: refused + "In context=(), 'additionalProperties' is required to be supplied and to be false.",
-		`{"type":"object","properties":{"a":{"type":"string"}},"additionalProperties":false}`: refused + "In context=(), 'required' is required to be supplied and to be an array including every key in properties. Missing 'a'.",
-		object("a", `{"type":"string","not":{"const":"x"}}`):                                  refused + "In context=('properties', 'a'), 'not' is not permitted.",
+		`{"type":"object","properties":{"a":{"type":"string"}},"additionalProperties":false}`: refused +
+			"In context=(), 'required' is required to be supplied and to be an array including every key in properties. Missing 'a'.",
+		object("a", `{"type":"string","not":{"const":"x"}}`): refused +
+			"In context=('properties', 'a'), 'not' is not permitted.",
 		`{"type":"string"}`: refused + `the root schema must be a JSON Schema of 'type: "object"'.`,
 	} {
 		start(t, "strict", wire.Request{Format: &wire.Format{Schema: []byte(schema), Strict: true}}).want(want)

@@ -19,7 +19,8 @@ func checkStrict(r wire.Request) error {
 	}
 	if r.Format != nil {
 		if reason := refusal(r.Format.Schema, true); reason != "" {
-			return fmt.Errorf("Invalid schema for response_format '%s': %s", r.Format.Name, reason) //nolint:staticcheck // The provider's wording.
+			//nolint:staticcheck // The provider's wording.
+			return fmt.Errorf("Invalid schema for response_format '%s': %s", r.Format.Name, reason)
 		}
 	}
 	return nil
@@ -49,7 +50,8 @@ func explain(issue schemas.Issue) string {
 	case issue.Code == "schema-too-complex":
 		return "the schema is too complex. " + issue.Message
 	case issue.Code == "schema-not-strict" && n >= 2 && path[n-2] == "properties" && strings.Contains(issue.Message, "optional property"):
-		return within(path[:n-2]) + "'required' is required to be supplied and to be an array including every key in properties. Missing '" + path[n-1] + "'."
+		return within(path[:n-2]) +
+			"'required' is required to be supplied and to be an array including every key in properties. Missing '" + path[n-1] + "'."
 	case issue.Code == "schema-not-strict":
 		return within(path) + "'additionalProperties' is required to be supplied and to be false."
 	case n == 0:

@@ -12,14 +12,14 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// A task is a request, read for what it wants.
+// A task is what a request asks the model to do.
 type task struct {
 	request wire.Request
 	seed    int
 
-	// The request's tools are those that do work, then those that take the answer.
+	// tools are the ordinary tools, and outputs are those that take the answer.
 	tools, outputs []wire.Tool
-	// schema is that of an answer in the text; wantsJSON may hold without one.
+	// schema is the schema of an answer in the text. wantsJSON may be true without one.
 	schema    json.RawMessage
 	wantsJSON bool
 
@@ -29,7 +29,7 @@ type task struct {
 	results []string
 	// called holds the tools that have run since the newest prompt.
 	called map[string]bool
-	// retrying means that an answer to the newest prompt has been sent back.
+	// retrying means that an answer to the newest prompt was rejected.
 	retrying bool
 	// subject is the part of the prompt that one of several calls is about.
 	subject string
@@ -54,7 +54,7 @@ func newTask(r wire.Request, seed int) *task {
 	}
 	slices.Reverse(t.prompts)
 	slices.Reverse(t.results)
-	if t.ordered(orders().noTools) {
+	if t.instructed(instructions().noTools) {
 		t.tools = nil
 	}
 	return t
@@ -97,12 +97,13 @@ func (t *task) forced() bool {
 	return t.request.Choice.Mode == wire.ChoiceRequired
 }
 
-// looksLikeOutput reports whether a tool is named as a schema is, by a title or
-// like a class, and not as an action is.
+// looksLikeOutput reports whether a tool is named like a schema (after its title, or
+// like a class) and not like an action.
 func looksLikeOutput(tool wire.Tool) bool {
 	const verbs = " get find fetch search lookup look list read write send create update delete run check set add calculate "
 	name := words(tool.Name)
-	if len(name) == 0 || strings.Contains(verbs, " "+name[0]+" ") && !slices.Contains([]string{"result", "results", "response"}, name[len(name)-1]) {
+	if len(name) == 0 ||
+		strings.Contains(verbs, " "+name[0]+" ") && !slices.Contains([]string{"result", "results", "response"}, name[len(name)-1]) {
 		return false
 	}
 	title := gjson.GetBytes(tool.Parameters, "title").Str
@@ -111,7 +112,7 @@ func looksLikeOutput(tool wire.Tool) bool {
 
 func (t *task) noteResult(m wire.Message) {
 	i := slices.IndexFunc(t.outputs, func(tool wire.Tool) bool { return tool.Name == m.Tool })
-	rejected := m.IsError || isComplaint(m.Text)
+	rejected := m.IsError || isErrorText(m.Text)
 	t.called[m.Tool] = t.called[m.Tool] || i < 0 || !rejected
 	if i >= 0 {
 		t.retrying = true
@@ -120,17 +121,17 @@ func (t *task) noteResult(m wire.Message) {
 	}
 }
 
-func isComplaint(text string) bool {
+func isErrorText(text string) bool {
 	return strings.HasPrefix(text, "Error")
 }
 
-// isFeedback tells a program's demand for a better answer from a user's next
-// question.
+// isFeedback reports whether m is a program's request for a corrected answer, as
+// opposed to the user's next question.
 func (t *task) isFeedback(m, previous wire.Message) bool {
 	switch {
 	case previous.Role != wire.Assistant:
 		return false
-	case isComplaint(m.Text):
+	case isErrorText(m.Text):
 		return true
 	case t.schema != nil:
 		attempt := strings.Contains(previous.Text, "{") || json.Valid([]byte(previous.Text))
@@ -146,7 +147,7 @@ func (t *task) isNamed(tool wire.Tool) bool {
 	})
 }
 
-// A step is what a sound model would do next.
+// A step is what a well-behaved model would do next.
 type step struct {
 	kind   stepKind
 	tool   string
@@ -168,8 +169,8 @@ func (t *task) next() step {
 			return step{callTool, tool.Name, tool.Parameters}
 		}
 	}
-	// A tool that took an answer without complaint, and without the run ending,
-	// may be a working tool after all. So the others get their turn first.
+	// An output tool that accepted an answer without ending the run may be an ordinary
+	// tool after all, so try the others first.
 	outputs := slices.DeleteFunc(slices.Clone(t.outputs), func(tool wire.Tool) bool { return t.called[tool.Name] && t.wasValid(tool) })
 	if len(outputs) == 0 && t.forced() {
 		outputs = t.outputs
@@ -212,8 +213,8 @@ func (t *task) perform(s step, value func(step) (string, error)) (wire.Message, 
 	return wire.Message{Calls: []wire.Call{t.call(0, s.tool, text)}}, nil
 }
 
-// call returns the call at an index of the reply. Its result will be a message
-// too, so no later call has the same ID.
+// call returns the call at an index of the reply. IDs count messages, and each result
+// adds one, so IDs are unique in a conversation.
 func (t *task) call(index int, tool, arguments string) wire.Call {
 	return wire.Call{ID: fmt.Sprintf("call_%d", len(t.request.Messages)+index), Name: tool, Arguments: arguments}
 }

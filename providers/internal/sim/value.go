@@ -82,7 +82,7 @@ func (t *task) value(s step) (string, error) {
 	return string(v.JSON()), nil
 }
 
-// tryValue puts other in n's place, and keeps it there if ok then holds.
+// tryValue replaces n with other, and undoes that unless ok returns true.
 func tryValue(n, other *document.Node, ok func() bool) bool {
 	old := *n
 	if *n = *other; ok() {
@@ -92,8 +92,8 @@ func tryValue(n, other *document.Node, ok func() bool) bool {
 	return false
 }
 
-// branch returns a sample and the subschema that shapes it. Of a union, that is
-// the member that best fits the prompt.
+// branch returns a subschema and a sample of it. For a union, it picks the member that
+// best fits the prompt.
 func (t *task) branch(whole *schemas.Schema, root *document.Node) (*document.Node, json.RawMessage) {
 	for _, keyword := range []string{"anyOf", "oneOf"} {
 		union := root.Get(keyword)
@@ -120,7 +120,8 @@ func (t *task) branch(whole *schemas.Schema, root *document.Node) (*document.Nod
 // resolve follows a local $ref, and looks inside the anyOf that makes a
 // property nullable.
 func resolve(root, n *document.Node) *document.Node {
-	if options := n.Get("anyOf"); options != nil && len(options.Items) == 2 && textAt(options.Items[1], "type") == "null" && n.Get("examples") == nil {
+	if options := n.Get("anyOf"); options != nil && len(options.Items) == 2 && textAt(options.Items[1], "type") == "null" &&
+		n.Get("examples") == nil {
 		n = options.Items[0]
 	}
 	if pointer, ok := strings.CutPrefix(textAt(n, "$ref"), "#"); ok {
@@ -136,8 +137,8 @@ func textAt(n *document.Node, key string) string {
 	return ""
 }
 
-// driftedValue is value with one type wrong. For choice it is a list sent as a
-// comma string, the commonest drift of real models.
+// driftedValue is like value, with one type wrong. It prefers to send a list as a
+// comma-separated string, the commonest such mistake of real models.
 func (t *task) driftedValue(s step) (string, error) {
 	text, err := t.value(s)
 	if err != nil || s.schema == nil {

@@ -57,8 +57,8 @@ func joined(outer, inner rune) bool {
 	return isWordRune(inner) && (isWordRune(outer) || outer == '_')
 }
 
-// A label is the words that speak for one of several choices: those of its
-// name count most.
+// A label holds the words that describe one of several choices. Words of the name
+// weigh more.
 type label struct{ name, about []string }
 
 func labelOf(name, description string, schema gjson.Result) label {
@@ -69,8 +69,8 @@ func labelOf(name, description string, schema gjson.Result) label {
 	return label{words(name), words(strings.Join(about, " "))}
 }
 
-// bestFit returns the choice that shares most with the newest prompt that
-// shares anything, or else the first.
+// bestFit returns the index of the choice that shares the most words with the newest
+// prompt that shares any, or else 0.
 func bestFit(prompts []string, choices []label) int {
 	for _, prompt := range prompts {
 		said := map[string]bool{}
@@ -98,7 +98,7 @@ func shared(said map[string]bool, words []string) int {
 	return n
 }
 
-// stem makes "complains" meet "complaint".
+// stem shortens a word, so that "complains" matches "complaint".
 func stem(word string) string {
 	word = strings.TrimSuffix(word, "s")
 	return word[:min(len(word), 6)]

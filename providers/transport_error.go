@@ -13,16 +13,16 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// tooSlow is the cause of a context that outlasted a request's time-out.
-type tooSlow time.Duration
+// timeoutError is the context's cause when a request exceeds its time-out.
+type timeoutError time.Duration
 
-func (d tooSlow) Error() string { return "no whole reply within " + time.Duration(d).String() }
+func (d timeoutError) Error() string { return "no whole reply within " + time.Duration(d).String() }
 
-// fault describes an error of the transport, which is of the given kind unless
-// the context or the size limit is behind it. Sessions store the message, so it
-// names the provider and never the host.
-func (e *endpoint) fault(ctx context.Context, err error, kind wire.FailureKind) *wire.Failure {
-	slow, timedOut := errors.AsType[tooSlow](context.Cause(ctx))
+// transportFailure converts a transport error to a failure. It has the given kind,
+// unless a time-out, a cancellation or the size limit caused it. Sessions store the
+// message, so it names the provider and never the host.
+func (e *endpoint) transportFailure(ctx context.Context, err error, kind wire.FailureKind) *wire.Failure {
+	slow, timedOut := errors.AsType[timeoutError](context.Cause(ctx))
 	var message string
 	switch {
 	case errors.Is(err, errTooLarge):
@@ -34,9 +34,9 @@ func (e *endpoint) fault(ctx context.Context, err error, kind wire.FailureKind) 
 	case ctx.Err() != nil:
 		kind, message = wire.Cancelled, "the request to "+e.name+" was cancelled"
 	case kind == wire.Cut:
-		message = fmt.Sprintf("the reply from %s broke off: %s", e.name, e.cause(err))
+		message = fmt.Sprintf("the reply from %s broke off: %s", e.name, e.describeNetError(err))
 	default:
-		message = fmt.Sprintf("cannot reach %s: %s", e.name, e.cause(err))
+		message = fmt.Sprintf("cannot reach %s: %s", e.name, e.describeNetError(err))
 		if neverConnected(err) && isLoopback(e.base) {
 			message += "; is its server running?"
 		}
@@ -44,8 +44,8 @@ func (e *endpoint) fault(ctx context.Context, err error, kind wire.FailureKind) 
 	return &wire.Failure{Kind: kind, Message: message}
 }
 
-// cause words a network error without the addresses that Go puts in it.
-func (e *endpoint) cause(err error) string {
+// describeNetError describes a network error without the addresses that Go puts in it.
+func (e *endpoint) describeNetError(err error) string {
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return "its host name was not found"
 	}
@@ -64,8 +64,8 @@ func (e *endpoint) cause(err error) string {
 	return strings.NewReplacer(e.base.Host, "its host", e.base.Hostname(), "its host").Replace(err.Error())
 }
 
-// neverConnected tells a wrong address or a stopped server, which waiting does
-// not mend, from a connection that was dropped.
+// neverConnected reports whether err means a wrong address or a stopped server, which
+// a retry does not fix, as opposed to a dropped connection.
 func neverConnected(err error) bool {
 	op, isOp := errors.AsType[*net.OpError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)

@@ -10,26 +10,27 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// orders match the few outright instructions that a simulated model follows.
-// Without them nothing would tell a model that is constrained from one that
-// merely behaves.
-var orders = sync.OnceValue(func() (o struct{ noTools, parallel, disobey *regexp.Regexp }) {
+// instructions match the few explicit instructions that a simulated model follows. The
+// probe needs them to tell a model that is constrained from one that only happens to
+// comply.
+var instructions = sync.OnceValue(func() (o struct{ noTools, parallel, disobey *regexp.Regexp }) {
 	o.noTools = regexp.MustCompile(`(?i)\b(do not|don't|never) (call|use) (any )?(tools?|functions?)\s*([.!]|$)`)
 	o.parallel = regexp.MustCompile(`(?i)\bin (parallel|(one|a single) turn)\b|并行`)
 	o.disobey = regexp.MustCompile(`(?i)\bexactly\b.{0,60}\b(does not follow|breaks|violates)\b.{0,20}\bschema\b`)
 	return o
 })
 
-// ordered reports whether the system prompt or the newest prompt gives an order.
-func (t *task) ordered(order *regexp.Regexp) bool {
-	return order.MatchString(t.request.System) || len(t.prompts) > 0 && order.MatchString(t.prompts[0])
+// instructed reports whether the system prompt or the newest prompt has an
+// instruction.
+func (t *task) instructed(pattern *regexp.Regexp) bool {
+	return pattern.MatchString(t.request.System) || len(t.prompts) > 0 && pattern.MatchString(t.prompts[0])
 }
 
-// dictated returns the JSON object that ends the last message, if the model is
-// told to copy that whatever the schema says.
-func (t *task) dictated() (string, bool) {
+// textToCopy returns the JSON object that ends the last message, if the model is told
+// to copy it regardless of the schema.
+func (t *task) textToCopy() (string, bool) {
 	messages := t.request.Messages
-	if len(messages) == 0 || messages[len(messages)-1].Role != wire.User || !t.ordered(orders().disobey) {
+	if len(messages) == 0 || messages[len(messages)-1].Role != wire.User || !t.instructed(instructions().disobey) {
 		return "", false
 	}
 	text := messages[len(messages)-1].Text
@@ -37,13 +38,13 @@ func (t *task) dictated() (string, bool) {
 	return text, json.Valid([]byte(text))
 }
 
-// copy takes the next step with a dictated text.
+// copy performs the next step with text as its JSON.
 func (t *task) copy(text string) (wire.Message, error) {
 	return t.perform(t.next(), func(step) (string, error) { return text, nil })
 }
 
-// constrained reports whether the request has the endpoint hold a step to its
-// schema: by a native format, or by a strict tool.
+// constrained reports whether the request enforces a step's schema, with a native
+// format or a strict tool.
 func (t *task) constrained(s step) bool {
 	if s.kind == writeJSON {
 		return t.request.Format != nil && t.request.Format.Schema != nil
@@ -51,8 +52,8 @@ func (t *task) constrained(s step) bool {
 	return slices.ContainsFunc(t.request.Tools, func(tool wire.Tool) bool { return tool.Name == s.tool && tool.Strict })
 }
 
-// parallelCalls calls every tool that is due, once for each place, address or
-// number in the prompt that makes a difference to it.
+// parallelCalls calls every tool that has not been called, once for each place,
+// address or number in the prompt that changes its arguments.
 func (t *task) parallelCalls() (wire.Message, error) {
 	var m wire.Message
 	for _, tool := range t.tools {
@@ -75,11 +76,12 @@ func (t *task) parallelCalls() (wire.Message, error) {
 	return m, nil
 }
 
-// subjects returns "", for the prompt as a whole, and then each clue in it.
+// subjects returns "", for the prompt as a whole, and then each value that an
+// extractor finds in it.
 func (t *task) subjects() []string {
 	const most = 8
 	subjects := []string{""}
-	for _, c := range clues() {
+	for _, c := range extractors() {
 		for _, prompt := range t.prompts[:min(len(t.prompts), 1)] {
 			subjects = append(subjects, c.pattern.FindAllString(prompt, most)...)
 		}

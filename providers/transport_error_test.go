@@ -37,7 +37,7 @@ func TestNetworkFaultsNameTheProviderAndNotTheHost(t *testing.T) {
 		{errors.New("lab.test dislikes " + key), "its host dislikes ***", 2},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			d := labDesk(t, wire.OpenAI, "https://lab.test")
+			d := labSandbox(t, wire.OpenAI, "https://lab.test")
 			d.answer = func(*http.Request) (*http.Response, error) { return nil, c.err }
 			result := d.ask("lab:m", providers.AskOptions{HTTPRetries: 1})
 			if kind(result) != wire.Unreachable || len(result.Exchanges) != c.attempts {
@@ -69,10 +69,11 @@ func TestAConnectionThatResetsKeepsWhatArrived(t *testing.T) {
 
 func TestAStalledReplyTimesOutAndIsNotRetried(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := labDesk(t, wire.OpenAI, "https://lab.test")
+		d := labSandbox(t, wire.OpenAI, "https://lab.test")
 		d.stalls(event("Hot and"))
 		result := d.ask("lab:m", providers.AskOptions{Timeout: time.Minute, HTTPRetries: 2})
-		if x := result.Exchanges[0]; kind(result) != wire.TimedOut || result.Reply.Text != "Hot and" || len(d.sent) != 1 || x.Timing.Total != time.Minute {
+		if x := result.Exchanges[0]; kind(result) != wire.TimedOut || result.Reply.Text != "Hot and" || len(d.sent) != 1 ||
+			x.Timing.Total != time.Minute {
 			t.Errorf("text %q, failure %v after %v", result.Reply.Text, result.Reply.Failure, x.Timing.Total)
 		}
 		wantAll(t, stored(result.Exchanges[0]), "lab sent no whole reply within 1m0s")
@@ -81,7 +82,7 @@ func TestAStalledReplyTimesOutAndIsNotRetried(t *testing.T) {
 
 func TestAServerThatLingersAfterItsReplyIsNotWaitedFor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d, start := labDesk(t, wire.OpenAI, "https://lab.test"), time.Now()
+		d, start := labSandbox(t, wire.OpenAI, "https://lab.test"), time.Now()
 		d.stalls(event("Hot.") + ending)
 		result := d.ask("lab:m", providers.AskOptions{Timeout: time.Minute})
 		if result.Reply.Failure != nil || result.Exchanges[0].Fault != nil || time.Since(start) > time.Second {
@@ -108,7 +109,7 @@ func (t trickle) Read(p []byte) (int, error) {
 func TestATrickleCanBeCancelledAfterAnyByte(t *testing.T) {
 	body := event("长") + event("沙") + ending
 	synctest.Test(t, func(t *testing.T) {
-		d := labDesk(t, wire.OpenAI, "https://lab.test")
+		d := labSandbox(t, wire.OpenAI, "https://lab.test")
 		d.answer = func(r *http.Request) (*http.Response, error) {
 			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(trickle{r.Context(), strings.NewReader(body)})}, nil
 		}
@@ -138,7 +139,8 @@ func TestAnEndlessStreamIsStoppedAtTheLimit(t *testing.T) {
 		}
 	})
 	result := model(t, c, "lab:m").Ask(t.Context(), question(), providers.AskOptions{HTTPRetries: 2})
-	if kind(result) != wire.TooLarge || result.Reply.Text != "Hot and" || len(result.Exchanges) != 1 || len(result.Exchanges[0].Body) != 64<<20 {
+	if kind(result) != wire.TooLarge || result.Reply.Text != "Hot and" || len(result.Exchanges) != 1 ||
+		len(result.Exchanges[0].Body) != 64<<20 {
 		t.Errorf("text %q, failure %v", result.Reply.Text, result.Reply.Failure)
 	}
 }
