@@ -8,10 +8,10 @@ import (
 	"github.com/schemaplay/schemaplay/engine"
 )
 
-// modelFlag adds -m, which can be repeated.
-func (a *app) modelFlag(cmd *cobra.Command, models *[]string) {
+// addModelFlag adds -m, which can be repeated.
+func (inv *invocation) addModelFlag(cmd *cobra.Command, models *[]string) {
 	cmd.Flags().StringArrayVarP(models, "model", "m", nil, "a `provider:model`, or a label from the scenario")
-	completeFlag(cmd, "model", a.completeModels)
+	completeFlag(cmd, "model", inv.completeModels)
 }
 
 func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
@@ -22,12 +22,12 @@ func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc
 
 // completeWords offers a fixed set of words.
 func completeWords[T ~string](words []T) cobra.CompletionFunc {
-	return cobra.FixedCompletions(names(words), cobra.ShellCompDirectiveNoFileComp)
+	return cobra.FixedCompletions(toStrings(words), cobra.ShellCompDirectiveNoFileComp)
 }
 
 // completeModels offers the scenario's models and those that the catalog knows
 // without asking a provider.
-func (a *app) completeModels(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (inv *invocation) completeModels(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var offers []cobra.Completion
 	seen := map[string]bool{"": true}
 	offer := func(name, about string) {
@@ -35,7 +35,7 @@ func (a *app) completeModels(_ *cobra.Command, args []string, typed string) ([]c
 			offers, seen[name] = append(offers, cobra.CompletionWithDesc(name, about)), true
 		}
 	}
-	if catalog, err := a.catalog(); err == nil {
+	if catalog, err := inv.catalog(); err == nil {
 		for _, p := range catalog.Providers() {
 			about := p.Needs
 			if p.Simulated {
@@ -49,7 +49,7 @@ func (a *app) completeModels(_ *cobra.Command, args []string, typed string) ([]c
 			}
 		}
 	}
-	if s := typedScenario(args); s != nil {
+	if s := scenarioFromArgs(args); s != nil {
 		for _, c := range s.Columns() {
 			offer(c.Model, "in the scenario")
 			offer(c.Label, "in the scenario")
@@ -63,14 +63,14 @@ func (a *app) completeModels(_ *cobra.Command, args []string, typed string) ([]c
 }
 
 func completeCases(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if s := typedScenario(args); s != nil && s.Cases()[0] != "" {
+	if s := scenarioFromArgs(args); s != nil && s.Cases()[0] != "" {
 		return s.Cases(), cobra.ShellCompDirectiveNoFileComp
 	}
 	return nil, cobra.ShellCompDirectiveNoFileComp
 }
 
-// typedScenario is the scenario on the line that is being completed, or nil.
-func typedScenario(args []string) *engine.Scenario {
+// scenarioFromArgs returns the scenario on the command line being completed, or nil.
+func scenarioFromArgs(args []string) *engine.Scenario {
 	if len(args) == 0 {
 		return nil
 	}

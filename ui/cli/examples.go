@@ -9,14 +9,14 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/theme"
 )
 
-func (a *app) examplesCommand() *cobra.Command {
+func (inv *invocation) examplesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "examples",
 		Short: "List the examples, which run with no key",
 		Example: `  schemaplay examples
   schemaplay run triage
   schemaplay init triage`,
-		Args:              takes(0, 0),
+		Args:              argCount(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		Run: func(*cobra.Command, []string) {
 			examples, widest := engine.Examples(), 0
@@ -24,14 +24,14 @@ func (a *app) examplesCommand() *cobra.Command {
 				widest = max(widest, len(e.Name))
 			}
 			for _, e := range examples {
-				a.print(report.Hang(text.Fit(theme.Strong.Render(e.Name), widest+2), e.About, a.width)...)
+				inv.print(report.Hang(text.Fit(theme.Strong.Render(e.Name), widest+2), e.About, inv.width)...)
 			}
-			a.logf("\nThey run on simulated models. Try `schemaplay run NAME`, or `schemaplay init NAME` for a copy to edit.")
+			inv.logf("\nThey run on simulated models. Try `schemaplay run NAME`, or `schemaplay init NAME` for a copy to edit.")
 		},
 	}
 }
 
-func (a *app) initCommand() *cobra.Command {
+func (inv *invocation) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [EXAMPLE]",
 		Short: "Copy an example into this folder, to edit",
@@ -39,7 +39,7 @@ func (a *app) initCommand() *cobra.Command {
 names. A file that is there already is never replaced.`,
 		Example: `  schemaplay init
   schemaplay init triage`,
-		Args:              takes(0, 1),
+		Args:              argCount(0, 1),
 		ValidArgsFunction: completeExamples,
 		RunE: func(_ *cobra.Command, args []string) error {
 			name := engine.Examples()[0].Name
@@ -50,8 +50,8 @@ names. A file that is there already is never replaced.`,
 			if err != nil {
 				return err
 			}
-			a.print(files...)
-			a.logf("Open it with `schemaplay %[1]s`, or run it with `schemaplay run %[1]s`.", files[0])
+			inv.print(files...)
+			inv.logf("Open it with `schemaplay %[1]s`, or run it with `schemaplay run %[1]s`.", files[0])
 			return nil
 		},
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/text"
 )
 
-func (a *app) exportCommand() *cobra.Command {
+func (inv *invocation) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export SESSION --as python|curl|markdown|html",
 		Short: "Write a session as a script, a bug report or a page",
@@ -22,7 +22,7 @@ func (a *app) exportCommand() *cobra.Command {
   html      one self-contained page with the runs side by side`,
 		Example: `  schemaplay export weather.json --as html > weather.html
   schemaplay export weather.json --as python --run 2 > agent.py`,
-		Args: takes(1, 1),
+		Args: argCount(1, 1),
 	}
 	as := cmd.Flags().String("as", "", "the `FORM`: python, curl, markdown or html")
 	only := cmd.Flags().Int("run", 0, "export only run `N`, counted from 1")
@@ -41,13 +41,13 @@ func (a *app) exportCommand() *cobra.Command {
 		case *only > 0:
 			s.Runs = s.Runs[*only-1 : *only]
 		case *as == "python" && runs > 1:
-			a.logf("This is run 1 of %d (%s); --run picks another.", runs, s.Runs[0].Model)
+			inv.logf("This is run 1 of %d (%s); --run picks another.", runs, s.Runs[0].Model)
 		}
-		catalog, err := a.catalog()
+		catalog, err := inv.catalog()
 		if err != nil {
 			return err
 		}
-		if err := s.Export(a.stdout, *as, catalog); err != nil {
+		if err := s.Export(inv.stdout, *as, catalog); err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
 		return nil

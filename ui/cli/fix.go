@@ -17,12 +17,12 @@ import (
 )
 
 type fixFlags struct {
-	*setup
+	*scenarioFlags
 	repeats, jobs, budget int
 	write, json           bool
 }
 
-func (a *app) fixCommand() *cobra.Command {
+func (inv *invocation) fixCommand() *cobra.Command {
 	var f fixFlags
 	cmd := &cobra.Command{
 		Use:   "fix [SCENARIO] -m MODEL",
@@ -34,10 +34,10 @@ The findings say what to try first, and a change is dropped at its first
 failure. The exit status is 1 if nothing works.`,
 		Example: `  schemaplay fix weather -m sim:skips-output-tool
   schemaplay fix agent.yaml -m minimax:MiniMax-M2.7 -n 10 --budget 150 --write`,
-		Args: takes(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.fix(cmd.Context(), f, args) },
+		Args: argCount(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return inv.fix(cmd.Context(), f, args) },
 	}
-	f.setup = a.setupFlags(cmd)
+	f.scenarioFlags = inv.addScenarioFlags(cmd)
 	flags := cmd.Flags()
 	flags.IntVarP(&f.repeats, "repeats", "n", engine.DefaultSearchRepeats, "runs of each case that a change must pass")
 	flags.IntVarP(&f.jobs, "jobs", "j", 1, "runs under way at once")
@@ -47,28 +47,29 @@ failure. The exit status is 1 if nothing works.`,
 	return cmd
 }
 
-func (a *app) fix(ctx context.Context, f fixFlags, args []string) error {
-	search, err := a.search(ctx, f, args)
+func (inv *invocation) fix(ctx context.Context, f fixFlags, args []string) error {
+	search, err := inv.search(ctx, f, args)
 	if err != nil {
 		return err
 	}
-	model, err := a.opened.Model(search.Column.Model)
+	model, err := inv.cachedCatalog.Model(search.Column.Model)
 	if err != nil {
 		return err
 	}
 	simulated := model.Info().Simulated
-	a.logf("Trying %s on %s, with at most %s.", search.Scenario.Name(), report.Model(search.Column, simulated), text.Count(search.MaxRequests(), "request"))
-	fix, err := a.watchSearch(ctx, search, f.json)
+	inv.logf("Trying %s on %s, with at most %s.",
+		search.Scenario.Name(), report.Model(search.Column, simulated), text.Count(search.MaxRequests(), "request"))
+	fix, err := inv.runSearch(ctx, search, f.json)
 	if err != nil {
 		return err
 	}
 	if f.json {
-		err = a.printJSON(fixJSONOf(fix, simulated))
+		err = inv.printJSON(fixJSONOf(fix, simulated))
 	} else {
-		a.print("")
-		a.print(report.Fix(fix, a.width)...)
+		inv.print("")
+		inv.print(report.Fix(fix, inv.width)...)
 		if simulated {
-			a.print("", theme.Muted.Render("The model is simulated: this shows nothing about a real one."))
+			inv.print("", theme.Muted.Render("The model is simulated: this shows nothing about a real one."))
 		}
 	}
 
@@ -76,15 +77,15 @@ func (a *app) fix(ctx context.Context, f fixFlags, args []string) error {
 	case err != nil:
 		return err
 	case fix.After == nil:
-		return outcome(fix.Stopped == "" || fix.Stopped == engine.OverBudget, true)
+		return exitFor(fix.Stopped == "" || fix.Stopped == engine.OverBudget, true)
 	case f.write:
-		return a.writeFix(search.Scenario.Path(), search.Column, fix.After.Column)
+		return inv.writeFix(search.Scenario.Path(), search.Column, fix.After.Column)
 	}
 	return nil
 }
 
-// search returns what a command line asks for.
-func (a *app) search(ctx context.Context, f fixFlags, args []string) (engine.Search, error) {
+// search builds the search that a command line describes.
+func (inv *invocation) search(ctx context.Context, f fixFlags, args []string) (engine.Search, error) {
 	search := engine.Search{Repeats: f.repeats, Parallel: f.jobs, Budget: f.budget}
 	err := errors.Join(atLeast("-n", f.repeats, 1), atLeast("-j", f.jobs, 1))
 	if f.flags.Changed("budget") {
@@ -93,13 +94,14 @@ func (a *app) search(ctx context.Context, f fixFlags, args []string) (engine.Sea
 	if err != nil {
 		return search, err
 	}
-	scenario, columns, err := a.load(ctx, f.setup, args)
+	scenario, columns, err := inv.load(ctx, f.scenarioFlags, args)
 	if err != nil {
 		return search, err
 	}
 	// An entry with a label is chosen by that label.
-	if bare := slices.IndexFunc(columns, func(c engine.Column) bool { return c.Label == "" }); bare >= 0 && len(f.models) == 1 && len(f.strategies) < 2 {
-		columns = columns[bare : bare+1]
+	unlabelled := slices.IndexFunc(columns, func(c engine.Column) bool { return c.Label == "" })
+	if unlabelled >= 0 && len(f.models) == 1 && len(f.strategies) < 2 {
+		columns = columns[unlabelled : unlabelled+1]
 	}
 	switch {
 	case len(columns) > 1:
@@ -115,27 +117,27 @@ func (a *app) search(ctx context.Context, f fixFlags, args []string) (engine.Sea
 	return search, nil
 }
 
-// watchSearch carries out a search with a progress bar for each trial and,
+// runSearch runs a search with a progress bar for each trial and,
 // unless it is quiet, a line for each step.
-func (a *app) watchSearch(ctx context.Context, search engine.Search, quiet bool) (*engine.Fix, error) {
+func (inv *invocation) runSearch(ctx context.Context, search engine.Search, quiet bool) (*engine.Fix, error) {
 	runs := search.Repeats * len(search.Scenario.Cases())
-	bar := a.startProgress(runs)
+	bar := inv.startProgress(runs)
 	defer func() { bar.stop() }()
 	step := func(lines ...string) {
 		if bar.stop(); !quiet {
-			a.print(lines...)
+			inv.print(lines...)
 		}
-		bar = a.startProgress(runs)
+		bar = inv.startProgress(runs)
 	}
 	search.OnRun = func(run *engine.Run) { bar.count(run.Status) }
 	search.OnTrial = func(t *engine.Trial) { step(report.Trial(t)) }
-	search.OnExperiment = func(e engine.Experiment) { step(report.Experiment(e, a.width)...) }
-	return a.started.Fix(ctx, search)
+	search.OnExperiment = func(e engine.Experiment) { step(report.Experiment(e, inv.width)...) }
+	return inv.cachedRunner.Fix(ctx, search)
 }
 
-// writeFix reads the file afresh, so that neither a flag nor the time that the
-// search took puts anything else into it.
-func (a *app) writeFix(path string, before, after engine.Column) error {
+// writeFix applies a fix to the scenario file. It reloads the file first, so that
+// flags are not written into it and edits made during the search are kept.
+func (inv *invocation) writeFix(path string, before, after engine.Column) error {
 	scenario, err := engine.Load(path)
 	if err != nil {
 		return err
@@ -147,7 +149,7 @@ func (a *app) writeFix(path string, before, after engine.Column) error {
 	if err := document.Update(path, fixed.Document()); err != nil {
 		return err
 	}
-	a.logf("Wrote the change to %s.", path)
+	inv.logf("Wrote the change to %s.", path)
 	return nil
 }
 
@@ -179,11 +181,11 @@ func fixJSONOf(fix *engine.Fix, simulated bool) fixJSON {
 		if t.Run != nil {
 			column, findings = t.Run.Column, t.Run.Findings
 		}
-		return trialJSON{columnJSONOf(column, simulated), list(t.Changes), t.Status, t.Tally.Runs, t.Tally.Passed, list(findings)}
+		return trialJSON{columnJSONOf(column, simulated), nonNil(t.Changes), t.Status, t.Tally.Runs, t.Tally.Passed, nonNil(findings)}
 	}
 	out := fixJSON{
 		Fixed: fix.After != nil, trialJSON: trial(cmp.Or(fix.After, fix.Before)), Before: trial(fix.Before), Tried: []trialJSON{},
-		Experiments: list(fix.Experiments), Advice: list(fix.Advice), Requests: fix.Requests, Stopped: fix.Stopped,
+		Experiments: nonNil(fix.Experiments), Advice: nonNil(fix.Advice), Requests: fix.Requests, Stopped: fix.Stopped,
 	}
 	for _, t := range fix.Tried {
 		out.Tried = append(out.Tried, trial(t))

@@ -14,8 +14,8 @@ import (
 	"github.com/schemaplay/schemaplay/providers"
 )
 
-// remembered gives the runs in the history below a home folder, oldest first.
-func remembered(t *testing.T, home string) (runs []*engine.Run) {
+// historyRuns returns the runs in the history below a home folder, oldest first.
+func historyRuns(t *testing.T, home string) (runs []*engine.Run) {
 	t.Helper()
 	fixtures, err := loadFixtures([]string{filepath.Join(home, ".local", "state", "schemaplay", "history")})
 	if err != nil {
@@ -43,24 +43,25 @@ func TestKilledPlaygroundsThatShareAHistoryLoseNoFinishedTurn(t *testing.T) {
 	t.Cleanup(server.Close)
 
 	home := t.TempDir()
-	var players []*player
+	var processes []*playgroundProcess
 	for range playgrounds {
-		players = append(players, play(t, []string{"HOME=" + home, "OPENAI_BASE_URL=" + server.URL + "/v1"}, "weather", "-m", "openai:good"))
+		env := []string{"HOME=" + home, "OPENAI_BASE_URL=" + server.URL + "/v1"}
+		processes = append(processes, startPlayground(t, env, "weather", "-m", "openai:good"))
 	}
-	for _, p := range players {
-		p.types("r")
+	for _, p := range processes {
+		p.press("r")
 	}
-	for _, p := range players {
-		p.types("", "get_weather {")
+	for _, p := range processes {
+		p.press("", "get_weather {")
 		<-thirdTurn
 	}
-	for _, p := range players {
+	for _, p := range processes {
 		if err := p.cmd.Process.Kill(); err != nil || p.Wait() == nil {
 			t.Fatalf("the playground was not killed: %v", err)
 		}
 	}
 
-	runs := remembered(t, home)
+	runs := historyRuns(t, home)
 	if len(runs) != playgrounds {
 		t.Fatalf("the history has %d runs", len(runs))
 	}

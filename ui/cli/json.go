@@ -9,12 +9,12 @@ import (
 )
 
 // printJSON writes v to stdout, indented.
-func (a *app) printJSON(v any) error {
+func (inv *invocation) printJSON(v any) error {
 	data, err := marshal(v, "")
 	if err != nil {
 		return err
 	}
-	a.printf("%s\n", data)
+	inv.printf("%s\n", data)
 	return nil
 }
 
@@ -45,8 +45,8 @@ func escapeControls(data []byte) []byte {
 	return safe
 }
 
-// list makes a nil slice encode as [], not null.
-func list[T any](items []T) []T {
+// nonNil makes a nil slice encode as [], not null.
+func nonNil[T any](items []T) []T {
 	if items == nil {
 		return []T{}
 	}

@@ -18,11 +18,11 @@ import (
 )
 
 type lintFlags struct {
-	*setup
+	*scenarioFlags
 	adapt, json bool
 }
 
-func (a *app) lintCommand() *cobra.Command {
+func (inv *invocation) lintCommand() *cobra.Command {
 	var f lintFlags
 	cmd := &cobra.Command{
 		Use:   "lint SCHEMA|SCENARIO",
@@ -35,19 +35,19 @@ misspelt, or a refusal that is disputed. The rules date from ` + schemas.RulesDa
 		Example: `  schemaplay lint weather -m minimax:MiniMax-M2.7
   schemaplay lint order.json -s provider --strict -m openai:gpt-4.1 -m anthropic:claude-sonnet-4-5
   schemaplay lint order.json -s provider --strict -m openai:gpt-4.1 --adapt > strict.json`,
-		Args: takes(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.lint(cmd.Context(), f, args[0]) },
+		Args: argCount(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return inv.lint(cmd.Context(), f, args[0]) },
 	}
-	f.setup = a.setupFlags(cmd)
+	f.scenarioFlags = inv.addScenarioFlags(cmd)
 	cmd.Flags().BoolVar(&f.adapt, "adapt", false, "print the schema rewritten for the provider; the changes go to stderr")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the findings as JSON")
 	return cmd
 }
 
-func (a *app) lint(ctx context.Context, f lintFlags, arg string) error {
-	predictions, err := a.predict(ctx, f, arg)
+func (inv *invocation) lint(ctx context.Context, f lintFlags, arg string) error {
+	predictions, err := inv.predict(ctx, f, arg)
 	if invalid, ok := errors.AsType[*schemas.InvalidError](err); ok {
-		a.logf("%v", err) // it has the file and the line
+		inv.logf("%v", err) // it has the file and the line
 		for _, model := range orNoModel(f.models) {
 			predictions = append(predictions, &engine.Prediction{Column: engine.Column{Model: model}, Issues: invalid.Lint()})
 		}
@@ -60,20 +60,20 @@ func (a *app) lint(ctx context.Context, f lintFlags, arg string) error {
 	})
 	switch {
 	case f.json:
-		err = a.printJSON(lintJSON(predictions, f.adapt))
+		err = inv.printJSON(lintJSON(predictions, f.adapt))
 	case f.adapt:
-		err = a.printAdapted(predictions)
+		err = inv.printAdapted(predictions)
 	default:
-		a.printPredictions(predictions)
+		inv.printPredictions(predictions)
 		err = nil
 	}
-	return cmp.Or(err, outcome(failed, false))
+	return cmp.Or(err, exitFor(failed, false))
 }
 
 func adaptFailed(i schemas.Issue) bool { return i.Code == "adapt-failed" }
 
-// orNoModel gives, for no models, the one name under which lint checks only
-// what holds on any.
+// orNoModel returns models or, if there are none, a single empty name, for which
+// lint checks only the rules that apply to every model.
 func orNoModel(models []string) []string {
 	if len(models) == 0 {
 		return []string{""}
@@ -81,7 +81,7 @@ func orNoModel(models []string) []string {
 	return models
 }
 
-func (a *app) predict(ctx context.Context, f lintFlags, arg string) ([]*engine.Prediction, error) {
+func (inv *invocation) predict(ctx context.Context, f lintFlags, arg string) ([]*engine.Prediction, error) {
 	args := []string{arg}
 	if isSchemaArgument(arg) {
 		args = nil
@@ -100,13 +100,13 @@ func (a *app) predict(ctx context.Context, f lintFlags, arg string) ([]*engine.P
 	if err != nil {
 		return nil, err
 	}
-	// Commands have no bearing on a request, but schemas in Python do.
+	// Tool commands do not affect the request, but Python schemas do.
 	if find.ImportsPython(scenario) {
-		if scenario, err = a.prepare(ctx, scenario); err != nil {
+		if scenario, err = inv.prepare(ctx, scenario); err != nil {
 			return nil, err
 		}
 	}
-	runner, err := a.runner()
+	runner, err := inv.runner()
 	if err != nil {
 		return nil, err
 	}
@@ -122,20 +122,21 @@ func (a *app) predict(ctx context.Context, f lintFlags, arg string) ([]*engine.P
 	return predictions, nil
 }
 
-// isSchemaArgument tells a schema from a scenario or an example. What cannot be
-// read counts as a scenario, whose loader says why.
+// isSchemaArgument reports whether arg is a schema, and not a scenario or an example.
+// An unreadable file counts as a scenario, so that the scenario loader reports the error.
 func isSchemaArgument(arg string) bool {
 	kind := find.KindOf(arg)
 	return kind == find.Schema || kind == find.Other || strings.HasPrefix(arg, "{")
 }
 
-// printPredictions prints what holds on any model once, then each model's own
+// printPredictions prints the issues common to all models once, then each model's own
 // issues, then a table if there are several.
-func (a *app) printPredictions(predictions []*engine.Prediction) {
+func (inv *invocation) printPredictions(predictions []*engine.Prediction) {
 	general := func(i schemas.Issue) bool { return i.Source == "" && !adaptFailed(i) }
 	var blocks [][]string
 	block := func(title string, issues []schemas.Issue) {
-		blocks = append(blocks, append([]string{theme.Strong.Render(title) + "  " + report.IssueCount(issues)}, report.Issues(issues, a.width)...))
+		heading := theme.Strong.Render(title) + "  " + report.IssueCount(issues)
+		blocks = append(blocks, append([]string{heading}, report.Issues(issues, inv.width)...))
 	}
 	common := slices.DeleteFunc(slices.Clone(predictions[0].Issues), func(i schemas.Issue) bool { return !general(i) })
 	if len(common) > 0 || predictions[0].Model == "" {
@@ -165,12 +166,12 @@ func (a *app) printPredictions(predictions []*engine.Prediction) {
 	}
 	for i, lines := range blocks {
 		if i > 0 {
-			a.print("")
+			inv.print("")
 		}
-		a.print(lines...)
+		inv.print(lines...)
 	}
 	if p := predictions[0]; p.Model == "" && !p.Refused() {
-		a.logf("Add -m PROVIDER:MODEL to see what that provider will make of it.")
+		inv.logf("Add -m PROVIDER:MODEL to see what that provider will make of it.")
 	}
 }
 
@@ -182,28 +183,28 @@ func predictionTitle(p *engine.Prediction) string {
 	if p.Strict != nil && *p.Strict {
 		parts = append(parts, "strict")
 	}
-	return text.Line(strings.Join(append(parts, names(p.Remedies)...), " · "))
+	return text.Line(strings.Join(append(parts, toStrings(p.Remedies)...), " · "))
 }
 
 // printAdapted prints each output, and each tool that changed, as JSON. All else
 // goes to stderr, so that one schema can be piped into a file.
-func (a *app) printAdapted(predictions []*engine.Prediction) error {
+func (inv *invocation) printAdapted(predictions []*engine.Prediction) error {
 	for _, p := range predictions {
 		for _, s := range p.Schemas {
 			stuck := slices.ContainsFunc(p.Issues, func(i schemas.Issue) bool { return adaptFailed(i) && i.Schema == s.Name })
 			if stuck || !s.Output && len(s.Changes) == 0 {
 				continue
 			}
-			a.logf("%s for %s: %s", s.Name, cmp.Or(p.Label, p.Model), text.Count(len(s.Changes), "change"))
+			inv.logf("%s for %s: %s", s.Name, cmp.Or(p.Label, p.Model), text.Count(len(s.Changes), "change"))
 			for _, change := range s.Changes {
-				a.logf("  %s", change)
+				inv.logf("  %s", change)
 			}
-			if err := a.printJSON(s.Schema); err != nil {
+			if err := inv.printJSON(s.Schema); err != nil {
 				return err
 			}
 		}
 		for _, i := range p.Issues {
-			a.logf("%s: %s: %s %s", i.Severity, strings.TrimSpace(cmp.Or(i.Schema, "the request")+" "+i.Path), i.Message, i.Remedy)
+			inv.logf("%s: %s: %s %s", i.Severity, strings.TrimSpace(cmp.Or(i.Schema, "the request")+" "+i.Path), i.Message, i.Remedy)
 		}
 	}
 	return nil
@@ -219,7 +220,7 @@ func lintJSON(predictions []*engine.Prediction, adapted bool) any {
 	}
 	results := make([]result, len(predictions))
 	for i, p := range predictions {
-		if results[i] = (result{p.Model, p.Label, p.Strategy, list(p.Issues), nil}); adapted {
+		if results[i] = (result{p.Model, p.Label, p.Strategy, nonNil(p.Issues), nil}); adapted {
 			results[i].Schemas = p.Schemas
 		}
 	}

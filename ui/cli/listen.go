@@ -20,14 +20,13 @@ import (
 // A listener is the address that serve or record answers on.
 type listener struct {
 	net.Listener
-	// named is the host in --addr, and wide is set if it is beyond loopback.
-	named string
-	wide  bool
+	host   string // as given in --addr
+	public bool   // whether the address is reachable beyond loopback
 }
 
 // listen binds addr, and prints its URL alone on stdout, where a test harness
 // can read it. An address with no host means loopback.
-func (a *app) listen(addr string) (*listener, error) {
+func (inv *invocation) listen(addr string) (*listener, error) {
 	host, port, err := net.SplitHostPort(addr)
 	if err != nil {
 		return nil, fmt.Errorf("--addr %s: write it as HOST:PORT, such as 127.0.0.1:7878; port 0 picks a free one", addr)
@@ -39,10 +38,10 @@ func (a *app) listen(addr string) (*listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --addr (port 0 picks a free one)", err)
 	}
-	l := &listener{Listener: socket, named: host, wide: !socket.Addr().(*net.TCPAddr).IP.IsLoopback()}
-	a.printf("%s\n", l.url())
-	if l.wide {
-		a.logf("Anyone who can reach this address can use it.")
+	l := &listener{Listener: socket, host: host, public: !socket.Addr().(*net.TCPAddr).IP.IsLoopback()}
+	inv.printf("%s\n", l.url())
+	if l.public {
+		inv.logf("Anyone who can reach this address can use it.")
 	}
 	return l, nil
 }
@@ -54,7 +53,7 @@ func (l *listener) advice() string {
 	return fmt.Sprintf("Set your app's base URL: OPENAI_BASE_URL=%s/v1 or ANTHROPIC_BASE_URL=%[1]s. Ctrl-C stops.", l.url())
 }
 
-// serve answers until ctx ends, and returns once every request has.
+// serve handles requests until ctx ends, and returns when all of them have finished.
 func (l *listener) serve(ctx context.Context, handler http.Handler) error {
 	var requests sync.RWMutex // each holds it for reading
 	server := &http.Server{
@@ -78,14 +77,14 @@ func (l *listener) serve(ctx context.Context, handler http.Handler) error {
 	return err
 }
 
-// guard keeps web pages out. A page's own requests bear an Origin, and one that
-// has pointed its domain at this machine still names that domain as the Host.
+// guard rejects requests from web pages. A cross-origin request has an Origin header,
+// and a DNS-rebinding request has the page's domain in its Host header.
 func (l *listener) guard(next http.Handler, w http.ResponseWriter, r *http.Request) {
 	var refusal string
 	switch {
 	case len(r.Header.Values("Origin")) > 0:
 		refusal = "requests from a browser are refused"
-	case !l.isOwn((&url.URL{Host: r.Host}).Hostname()):
+	case !l.allowsHost((&url.URL{Host: r.Host}).Hostname()):
 		refusal = "the Host header names another machine; use " + l.url()
 	default:
 		next.ServeHTTP(w, r)
@@ -96,13 +95,13 @@ func (l *listener) guard(next http.Handler, w http.ResponseWriter, r *http.Reque
 	_, _ = w.Write(wire.OpenAI.EncodeError(http.StatusForbidden, "schemaplay: "+refusal))
 }
 
-// isOwn reports whether a host name is one that no stranger can have registered.
-// Beyond loopback, those include addresses and the names of containers.
-func (l *listener) isOwn(host string) bool {
+// allowsHost reports whether a host name is one that a web page cannot have registered.
+// On a public address, that includes IP addresses and container names.
+func (l *listener) allowsHost(host string) bool {
 	host = strings.ToLower(host)
 	if ip, err := netip.ParseAddr(host); err == nil {
-		return l.wide || ip.IsLoopback()
+		return l.public || ip.IsLoopback()
 	}
-	return host == "localhost" || strings.EqualFold(host, l.named) ||
-		l.wide && (!strings.Contains(host, ".") || strings.HasSuffix(host, ".internal"))
+	return host == "localhost" || strings.EqualFold(host, l.host) ||
+		l.public && (!strings.Contains(host, ".") || strings.HasSuffix(host, ".internal"))
 }

@@ -20,9 +20,9 @@ import (
 const parcelRequest = `{"model":"skips-output-tool","messages":[{"role":"user","content":"Where is P7?"}],"tool_choice":"required",
 	"tools":[{"type":"function","function":{"name":"Report","parameters":{"type":"object"}}}]}`
 
-// listening starts a command in dir on a free port. It gives the URL, and a
-// function that signals the command and gives all that it printed.
-func listening(t *testing.T, dir string, args ...string) (url string, stop func(os.Signal) string) {
+// startServer starts a command in dir on a free port. It returns the URL, and a
+// function that signals the command and returns all that it printed.
+func startServer(t *testing.T, dir string, args ...string) (url string, stop func(os.Signal) string) {
 	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), "schemaplay", append(args, "--addr", ":0")...)
@@ -51,17 +51,17 @@ func listening(t *testing.T, dir string, args ...string) (url string, stop func(
 func TestWhatIsRecordedIsSavedOnASignalAndServed(t *testing.T) {
 	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		dir := t.TempDir()
-		url, stop := listening(t, dir, "record", "--to", "sim", "--save", "app.json")
+		url, stop := startServer(t, dir, "record", "--to", "sim", "--save", "app.json")
 		_, live := chat(t, url, parcelRequest)
 		if log := stop(signal); !strings.Contains(log, "#1 sim:skips-output-tool (simulated) turn 1: text") ||
 			!strings.Contains(log, "output-tool-not-called") || !strings.Contains(log, "Saved 1 conversation") {
 			t.Errorf("record said:\n%s", log)
 		}
-		if runs := remembered(t, dir); len(runs) != 1 {
+		if runs := historyRuns(t, dir); len(runs) != 1 {
 			t.Errorf("the history has %v", runs)
 		}
 
-		url, stop = listening(t, dir, "serve", ".")
+		url, stop = startServer(t, dir, "serve", ".")
 		if _, replayed := chat(t, url, parcelRequest); replayed != live {
 			t.Errorf("served %s, want %s", replayed, live)
 		}
@@ -73,7 +73,7 @@ func TestWhatIsRecordedIsSavedOnASignalAndServed(t *testing.T) {
 }
 
 func TestServeWithNoSessionServesTheSimulatedModels(t *testing.T) {
-	url, stop := listening(t, t.TempDir(), "serve")
+	url, stop := startServer(t, t.TempDir(), "serve")
 	status, reply := chat(t, url, strings.Replace(parcelRequest, "skips-output-tool", "good", 1))
 	if log := stop(syscall.SIGINT); status != http.StatusOK || !strings.Contains(reply, "Report") || !strings.Contains(log, "simulated") {
 		t.Errorf("%d %s\n%s", status, reply, log)
@@ -83,7 +83,8 @@ func TestServeWithNoSessionServesTheSimulatedModels(t *testing.T) {
 func TestOpeningOrServingASessionRunsNothing(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
-	if err := os.WriteFile("s.yaml", []byte("{prompt: Do it., models: ['sim:good'], tools: [{name: act, command: [touch, "+dir+"/ran]}]}"), 0o644); err != nil {
+	scenario := "{prompt: Do it., models: ['sim:good'], tools: [{name: act, command: [touch, " + dir + "/ran]}]}"
+	if err := os.WriteFile("s.yaml", []byte(scenario), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	command(t.Context(), t, 0, io.Discard, "run s.yaml --allow-exec --save s.json")
@@ -91,17 +92,17 @@ func TestOpeningOrServingASessionRunsNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	url, stop := listening(t, dir, "serve", "s.json", "--allow-exec")
+	url, stop := startServer(t, dir, "serve", "s.json", "--allow-exec")
 	_, reply := chat(t, url, `{"model":"good","messages":[{"role":"user","content":"Do it."}]}`)
 	stop(syscall.SIGINT)
-	play(t, nil, filepath.Join(dir, "s.json"), "--allow-exec").types("", "✓ pass").types("q").leaves(0)
+	startPlayground(t, nil, filepath.Join(dir, "s.json"), "--allow-exec").press("", "✓ pass").press("q").wantExit(0)
 	if _, err := os.Stat("ran"); err == nil || !strings.Contains(reply, `"act"`) {
 		t.Errorf("the command ran, or was not served: %s", reply)
 	}
 }
 
 func TestTheDefaultAddressesAreLoopback(t *testing.T) {
-	for _, cmd := range []*cobra.Command{new(app).serveCommand(), new(app).recordCommand()} {
+	for _, cmd := range []*cobra.Command{new(invocation).serveCommand(), new(invocation).recordCommand()} {
 		if addr := cmd.Flag("addr").DefValue; !strings.HasPrefix(addr, "127.0.0.1:") {
 			t.Errorf("%s binds %s", cmd.Name(), addr)
 		}
@@ -109,14 +110,14 @@ func TestTheDefaultAddressesAreLoopback(t *testing.T) {
 }
 
 func TestWebPagesAreKeptOut(t *testing.T) {
-	l, err := (&app{stdout: io.Discard}).listen("127.0.0.1:0")
+	l, err := (&invocation{stdout: io.Discard}).listen("127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer l.Close()
 	for _, c := range []struct {
-		host, origin  string
-		wide, allowed bool
+		host, origin    string
+		public, allowed bool
 	}{
 		{"127.0.0.1:7878", "", false, true},
 		{"[::1]:7878", "", false, true},
@@ -130,7 +131,7 @@ func TestWebPagesAreKeptOut(t *testing.T) {
 		{"192.0.2.1:7878", "", true, true},
 	} {
 		request, reply := httptest.NewRequest(http.MethodPost, "/", nil), httptest.NewRecorder()
-		if request.Host, l.wide = c.host, c.wide; c.origin != "" {
+		if request.Host, l.public = c.host, c.public; c.origin != "" {
 			request.Header.Set("Origin", c.origin)
 		}
 		if l.guard(http.NotFoundHandler(), reply, request); (reply.Code != http.StatusForbidden) != c.allowed {

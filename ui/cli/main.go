@@ -1,7 +1,7 @@
-// Package cli is schemaplay's commands and their reports.
+// Package cli implements schemaplay's commands.
 //
 // Begin with [Main], then root.go, which lists the commands. Each command has
-// a file of its own, and is a method of app, which holds what they share.
+// a file of its own, and is a method of invocation, which holds what they share.
 // Results go to stdout, and progress and errors to stderr. Text from a file, a
 // model or a provider is cleaned before it is printed.
 package cli
@@ -22,7 +22,7 @@ import (
 
 // Main runs the command that the process's arguments name, and returns its exit
 // status: 0 when all passed, 1 on a failure, 2 on bad usage or input, and 3
-// when nothing failed but something could not be learnt.
+// when nothing failed but an error or an interruption left the result unknown.
 func Main() int {
 	quietterm.Restore()
 
@@ -37,15 +37,15 @@ func Main() int {
 	return execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
-// execute is [Main] without the process.
+// execute runs a command line on the given streams, and returns its exit status.
 func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	out := &output{to: stdout, broken: cancel}
-	a := &app{stdin: stdin, stdout: out, stderr: stderr, width: terminalWidth(stdout)}
-	defer a.close()
+	out := &stickyWriter{to: stdout, onError: cancel}
+	inv := &invocation{stdin: stdin, stdout: out, stderr: stderr, width: terminalWidth(stdout)}
+	defer inv.close()
 
-	root := a.rootCommand()
+	root := inv.rootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(out)
@@ -67,21 +67,21 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	return int(status)
 }
 
-// An exitStatus is the error of a command that has said all that it has to
-// say. Any other error is printed, and counts as bad usage or input.
+// An exitStatus is returned by a command that has already printed its report.
+// Any other error is printed, and counts as bad usage or input.
 type exitStatus int
 
 const (
 	exitFail     exitStatus = 1 // something failed
 	exitBadInput exitStatus = 2
-	exitError    exitStatus = 3 // nothing failed, but something was not learnt
+	exitError    exitStatus = 3 // nothing failed, but an error left the result unknown
 )
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// outcome is what a command returns after its report. A failure outweighs an
-// error.
-func outcome(failed, errored bool) error {
+// exitFor returns a command's exit status as an error, or nil for success. A
+// failure takes precedence over an error.
+func exitFor(failed, errored bool) error {
 	switch {
 	case failed:
 		return exitFail
@@ -91,23 +91,23 @@ func outcome(failed, errored bool) error {
 	return nil
 }
 
-// output is stdout for commands that do not check each write. The first write
-// that fails calls broken, and the rest are dropped, so a command whose reader
-// has left stops asking models but still saves what it has.
-type output struct {
-	to     io.Writer
-	broken func()
+// A stickyWriter wraps stdout so that commands need not check each write. The first
+// write that fails calls onError, and later writes are dropped, so a command whose
+// pipe has closed stops asking models but still saves what it has.
+type stickyWriter struct {
+	to      io.Writer
+	onError func()
 
 	mu  sync.Mutex
 	err error
 }
 
-func (o *output) Write(p []byte) (int, error) {
+func (o *stickyWriter) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.err == nil {
 		if _, o.err = o.to.Write(p); o.err != nil {
-			o.broken()
+			o.onError()
 		}
 	}
 	return len(p), nil

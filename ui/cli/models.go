@@ -13,7 +13,7 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/theme"
 )
 
-func (a *app) modelsCommand() *cobra.Command {
+func (inv *invocation) modelsCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "models [PROVIDER]",
@@ -26,19 +26,19 @@ from schemaplay.yaml. With a PROVIDER, each line is a name that -m takes.`,
 		Example: `  schemaplay models
   schemaplay models sim
   schemaplay models openrouter | grep -i minimax`,
-		Args:              takes(0, 1),
-		ValidArgsFunction: a.completeProviders,
+		Args:              argCount(0, 1),
+		ValidArgsFunction: inv.completeProviders,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			catalog, err := a.catalog()
+			catalog, err := inv.catalog()
 			switch {
 			case err != nil:
 				return err
 			case len(args) == 1:
-				return a.listModels(cmd.Context(), catalog, strings.TrimSuffix(args[0], ":"), asJSON)
+				return inv.listModels(cmd.Context(), catalog, strings.TrimSuffix(args[0], ":"), asJSON)
 			case asJSON:
-				return a.printJSON(providersJSON(catalog.Providers()))
+				return inv.printJSON(providersJSON(catalog.Providers()))
 			}
-			a.print(providersReport(catalog, a.width)...)
+			inv.print(providersReport(catalog, inv.width)...)
 			return nil
 		},
 	}
@@ -46,24 +46,24 @@ from schemaplay.yaml. With a PROVIDER, each line is a name that -m takes.`,
 	return cmd
 }
 
-func (a *app) listModels(ctx context.Context, catalog *providers.Catalog, provider string, asJSON bool) error {
+func (inv *invocation) listModels(ctx context.Context, catalog *providers.Catalog, provider string, asJSON bool) error {
 	ids, err := catalog.List(ctx, provider)
 	if err != nil {
 		if !hasProvider(catalog, provider) {
 			return err
 		}
-		a.logf("schemaplay: %v", err)
+		inv.logf("schemaplay: %v", err)
 		return exitError
 	}
 	names := qualified(provider, ids)
 	if asJSON {
-		return a.printJSON(map[string]any{"models": names})
+		return inv.printJSON(map[string]any{"models": names})
 	}
 	if len(names) == 0 {
-		a.logf("%s has no models; load one into its server", provider)
+		inv.logf("%s has no models; load one into its server", provider)
 	}
 	for _, name := range names {
-		a.print(text.Line(name))
+		inv.print(text.Line(name))
 	}
 	return nil
 }
@@ -135,9 +135,9 @@ func providersReport(catalog *providers.Catalog, width int) []string {
 }
 
 // completeProviders completes the name of a provider.
-func (a *app) completeProviders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+func (inv *invocation) completeProviders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	var names []string
-	if catalog, err := a.catalog(); err == nil {
+	if catalog, err := inv.catalog(); err == nil {
 		for _, p := range catalog.Providers() {
 			names = append(names, text.Line(p.Name))
 		}

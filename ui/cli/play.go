@@ -18,32 +18,32 @@ import (
 // simulatedPace slows a simulated stream enough to be watched.
 const simulatedPace = 20 * time.Millisecond
 
-// playByDefault makes the root command open the playground.
-func (a *app) playByDefault(root *cobra.Command) {
+// setPlaygroundAsDefault makes the root command open the playground.
+func (inv *invocation) setPlaygroundAsDefault(root *cobra.Command) {
 	var models []string
-	a.modelFlag(root, &models)
+	inv.addModelFlag(root, &models)
 	root.Use += " [SCENARIO|SESSION|SCHEMA]"
 	root.ValidArgsFunction = completeScenarios
 	root.SuggestionsMinimumDistance = 2
-	root.Args = cobra.MatchAll(namesSomething, takes(0, 1))
+	root.Args = cobra.MatchAll(checkPlaygroundArg, argCount(0, 1))
 	root.RunE = func(cmd *cobra.Command, args []string) error {
-		if a.width == 0 {
+		if inv.width == 0 {
 			return usageError(cmd, errors.New("the playground needs a terminal; in a script, use `schemaplay run`"))
 		}
-		options := a.playground(models)
+		options := inv.playgroundOptions(models)
 		options.Path = strings.Join(args, "")
 		return ui.Run(cmd.Context(), options)
 	}
 }
 
-// playground returns the options that every use of the playground shares.
-func (a *app) playground(models []string) ui.Options {
-	return ui.Options{Providers: providers.Config{Pace: simulatedPace}, Models: models, AllowExec: a.allowExec}
+// playgroundOptions returns the options that every use of the playground shares.
+func (inv *invocation) playgroundOptions(models []string) ui.Options {
+	return ui.Options{Providers: providers.Config{Pace: simulatedPace}, Models: models, AllowExec: inv.allowExec}
 }
 
-// namesSomething refuses a first argument that is neither a file nor an example,
+// checkPlaygroundArg refuses a first argument that is neither a file nor an example,
 // as that is most often a misspelt command.
-func namesSomething(cmd *cobra.Command, args []string) error {
+func checkPlaygroundArg(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 || find.PythonFile(args[0]) != "" {
 		return nil
 	}

@@ -19,7 +19,7 @@ type probeFlags struct {
 	noThinking, json, markdown, verbose bool
 }
 
-func (a *app) probeCommand() *cobra.Command {
+func (inv *invocation) probeCommand() *cobra.Command {
 	f := probeFlags{options: engine.Options{Stream: new(true)}}
 	cmd := &cobra.Command{
 		Use:   "probe -m MODEL...",
@@ -32,17 +32,17 @@ not, yet did break it in a control request without the enforcement.`,
 		Example: `  schemaplay probe -m sim:strict -m sim:skips-output-tool
   schemaplay probe -m ollama:qwen3:8b --no-thinking --markdown > card.md
   schemaplay probe -m minimax:MiniMax-M2.7 --only forced-choice,native-format -n 10`,
-		Args: takes(0, 0),
+		Args: argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if len(f.models) == 0 {
 				return usageError(cmd, errors.New("no model is named; add -m PROVIDER:MODEL, such as -m sim:strict"))
 			}
-			return a.probe(cmd.Context(), f)
+			return inv.probe(cmd.Context(), f)
 		},
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	a.modelFlag(cmd, &f.models)
+	inv.addModelFlag(cmd, &f.models)
 	flags.IntVarP(&f.Repeats, "repeats", "n", 3, "times that each question is asked")
 	flags.IntVarP(&f.Parallel, "jobs", "j", engine.DefaultParallel, "requests under way for each model")
 	flags.StringSliceVar(&f.Only, "only", nil, "ask only for these `rows` of the card")
@@ -60,8 +60,8 @@ not, yet did break it in a control request without the enforcement.`,
 	return cmd
 }
 
-func (a *app) probe(ctx context.Context, f probeFlags) error {
-	runner, err := a.runner()
+func (inv *invocation) probe(ctx context.Context, f probeFlags) error {
+	runner, err := inv.runner()
 	if err = errors.Join(err, atLeast("-n", f.Repeats, 1), atLeast("-j", f.Parallel, 1),
 		atLeast("--max-tokens", f.options.MaxTokens, 0), atLeast("--timeout", f.options.Timeout, 0)); err != nil {
 		return err
@@ -78,8 +78,8 @@ func (a *app) probe(ctx context.Context, f probeFlags) error {
 	shown := 0
 	f.Watch = func(_ []engine.Card, done, total int) {
 		if bar == nil {
-			a.logf("Sending each model up to %s.", text.Count(f.Requests(), "request"))
-			bar = a.startProgress(total)
+			inv.logf("Sending each model up to %s.", text.Count(f.Requests(), "request"))
+			bar = inv.startProgress(total)
 		}
 		for ; shown < done; shown++ {
 			bar.count("")
@@ -93,19 +93,20 @@ func (a *app) probe(ctx context.Context, f probeFlags) error {
 
 	switch {
 	case f.json:
-		err = errors.Join(err, a.printJSON(map[string]any{"results": cards}))
+		err = errors.Join(err, inv.printJSON(map[string]any{"results": cards}))
 	case f.markdown:
-		a.print(report.CardsMarkdown(cards)...)
+		inv.print(report.CardsMarkdown(cards)...)
 	default:
-		a.print(append(report.Cards(cards), report.CardEvidence(cards, f.verbose, a.width)...)...)
+		inv.print(append(report.Cards(cards), report.CardEvidence(cards, f.verbose, inv.width)...)...)
 	}
 	if err != nil {
 		return err
 	}
-	return outcome(false, slices.ContainsFunc(cards, learntNothing))
+	return exitFor(false, slices.ContainsFunc(cards, inconclusive))
 }
 
-// learntNothing reports whether a model's probe was cut short, or had no usable answer.
-func learntNothing(c engine.Card) bool {
-	return c.Error != "" || !slices.ContainsFunc(slices.Concat(c.Abilities, c.Keywords), func(t engine.ProbeRow) bool { return t.Outcome != engine.OutcomeUnknown })
+// inconclusive reports whether a model's probe was cut short, or had no usable answer.
+func inconclusive(c engine.Card) bool {
+	known := func(row engine.ProbeRow) bool { return row.Outcome != engine.OutcomeUnknown }
+	return c.Error != "" || !slices.ContainsFunc(slices.Concat(c.Abilities, c.Keywords), known)
 }

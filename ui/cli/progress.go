@@ -22,7 +22,7 @@ type progress struct {
 	// shared is set if results go to a terminal too.
 	shared bool
 	total  int
-	began  time.Time
+	start  time.Time
 
 	mu       sync.Mutex
 	timer    *time.Timer // nil once stopped
@@ -31,15 +31,15 @@ type progress struct {
 	byStatus map[engine.Status]int
 }
 
-const redrawEvery = 200 * time.Millisecond
+const redrawInterval = 200 * time.Millisecond
 
 // startProgress shows a bar for a number of runs, until it is stopped.
-func (a *app) startProgress(total int) *progress {
-	p := &progress{to: a.stderr, shared: a.width > 0, total: total, began: time.Now(), byStatus: map[engine.Status]int{}}
-	if p.width = terminalWidth(a.stderr); p.width > 0 && os.Getenv("TERM") != "dumb" {
+func (inv *invocation) startProgress(total int) *progress {
+	p := &progress{to: inv.stderr, shared: inv.width > 0, total: total, start: time.Now(), byStatus: map[engine.Status]int{}}
+	if p.width = terminalWidth(inv.stderr); p.width > 0 && os.Getenv("TERM") != "dumb" {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.timer = time.AfterFunc(redrawEvery, p.redraw)
+		p.timer = time.AfterFunc(redrawInterval, p.redraw)
 	}
 	return p
 }
@@ -55,9 +55,9 @@ func (p *progress) redraw() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.timer != nil {
-		fmt.Fprint(p.to, "\r", text.Truncate(p.line(time.Since(p.began)), p.width-1), ansi.EraseLineRight)
+		fmt.Fprint(p.to, "\r", text.Truncate(p.line(time.Since(p.start)), p.width-1), ansi.EraseLineRight)
 		p.shown = true
-		p.timer.Reset(redrawEvery)
+		p.timer.Reset(redrawInterval)
 	}
 }
 
@@ -73,8 +73,8 @@ func (p *progress) line(elapsed time.Duration) string {
 	return strings.Join(append(parts, elapsed.Truncate(time.Second).String()), " · ")
 }
 
-// aside takes the line off the terminal while write prints whole lines there.
-func (p *progress) aside(write func()) {
+// suspend erases the progress line while write prints whole lines to the terminal.
+func (p *progress) suspend(write func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.shared {

@@ -17,25 +17,25 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/theme"
 )
 
-// A harness may read the address and then no more of stdout, which must hold up
-// neither the app nor the end of the recording.
+// A test harness may stop reading stdout after the address. These limits keep that
+// from blocking the app or the end of the recording.
 const (
-	// backlog is how much news may wait to be logged before lines are dropped.
-	backlog = 1 << 16
-	// lastWords is how long the log may take once the recording has ended.
-	lastWords = 3 * time.Second
+	// logQueueSize is how many updates may wait to be logged before lines are dropped.
+	logQueueSize = 1 << 16
+	// logDrainTimeout is how long the log may take once the recording has ended.
+	logDrainTimeout = 3 * time.Second
 )
 
-// A recording is one use of the record command.
+// A recording holds the state of the record command.
 type recording struct {
-	*app
+	*invocation
 	provider, addr, path string
 	models               []string
 	recorder             *sessions.Recorder
 }
 
-func (a *app) recordCommand() *cobra.Command {
-	r := &recording{app: a}
+func (inv *invocation) recordCommand() *cobra.Command {
+	r := &recording{invocation: inv}
 	cmd := &cobra.Command{
 		Use:   "record --to PROVIDER",
 		Short: "Watch your own app's requests, and diagnose them",
@@ -45,7 +45,7 @@ log lines where there is no terminal. Requests go on with the app's own key, and
 replies come back untouched. Conversations are also kept in the history.`,
 		Example: `  schemaplay record --to minimax --save weather.json
   ANTHROPIC_BASE_URL=http://127.0.0.1:7879 python agent.py`,
-		Args: takes(0, 0),
+		Args: argCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if r.provider == "" {
 				return usageError(cmd, errors.New("name the provider with --to, as in --to openai; `schemaplay models` lists them"))
@@ -56,7 +56,7 @@ replies come back untouched. Conversations are also kept in the history.`,
 	cmd.Flags().StringVar(&r.provider, "to", "", "forward requests to `PROVIDER`")
 	cmd.Flags().StringVar(&r.addr, "addr", "127.0.0.1:7879", "listen on `HOST:PORT`")
 	cmd.Flags().StringVar(&r.path, "save", "", "keep the conversations in the session `FILE`")
-	a.modelFlag(cmd, &r.models)
+	inv.addModelFlag(cmd, &r.models)
 	cmd.Flag("model").Usage = "a `provider:model` to try a conversation on, in the playground"
 	return cmd
 }
@@ -66,13 +66,13 @@ func (r *recording) run(ctx context.Context) error {
 	if err == nil && r.path != "" {
 		err = sessions.CanSave(r.path)
 	}
-	feed, forHistory, forSession := make(chan sessions.Recorded, backlog), newBell(), newBell()
+	feed, historyChanged, sessionChanged := make(chan sessions.Recorded, logQueueSize), newNotifier(), newNotifier()
 	if err == nil {
-		r.recorder, err = sessions.NewRecorder(catalog, r.provider, func(news sessions.Recorded) {
-			forHistory.ring()
-			forSession.ring()
+		r.recorder, err = sessions.NewRecorder(catalog, r.provider, func(update sessions.Recorded) {
+			historyChanged.notify()
+			sessionChanged.notify()
 			select {
-			case feed <- news:
+			case feed <- update:
 			default:
 			}
 		})
@@ -94,14 +94,14 @@ func (r *recording) run(ctx context.Context) error {
 		serveErr = l.serve(ctx, r.recorder)
 		close(served)
 		close(feed)
-		close(forHistory)
-		close(forSession)
+		close(historyChanged)
+		close(sessionChanged)
 	})
-	group.Go(func() { historyErr = r.keepHistory(forHistory) })
+	group.Go(func() { historyErr = r.saveHistory(historyChanged) })
 	if r.path != "" {
-		group.Go(func() { saveErr = r.keepSession(ctx, forSession) })
+		group.Go(func() { saveErr = r.saveSession(ctx, sessionChanged) })
 	}
-	options := r.playground(r.models)
+	options := r.playgroundOptions(r.models)
 	options.Feed, options.Listening = feed, l.url()
 	err = r.show(ctx, l, options, served)
 	stop()
@@ -119,7 +119,7 @@ func (r *recording) run(ctx context.Context) error {
 	return errors.Join(err, serveErr, saveErr)
 }
 
-// show returns when the user leaves the playground, or else once serving has ended.
+// show displays the conversations. It returns when the user leaves the playground, or else once serving has ended.
 func (r *recording) show(ctx context.Context, l *listener, options ui.Options, served <-chan struct{}) error {
 	if r.width > 0 {
 		return ui.Run(ctx, options)
@@ -128,22 +128,22 @@ func (r *recording) show(ctx context.Context, l *listener, options ui.Options, s
 	printed := make(chan struct{})
 	go func() {
 		defer close(printed)
-		for news := range options.Feed {
-			r.print(logLines(news, r.width)...)
+		for update := range options.Feed {
+			r.print(logLines(update, r.width)...)
 		}
 	}()
 	<-served
 	select {
 	case <-printed:
-	case <-time.After(lastWords):
+	case <-time.After(logDrainTimeout):
 	}
 	return nil
 }
 
-// logLines tell of a conversation's latest turn and, unless the app has tools
-// to run, how the conversation stands.
-func logLines(news sessions.Recorded, width int) []string {
-	run := news.Run
+// logLines describes a conversation's latest turn and, unless the app still has
+// tools to run, its verdict.
+func logLines(update sessions.Recorded, width int) []string {
+	run := update.Run
 	turn := run.Turns[len(run.Turns)-1]
 	var said []string
 	for _, call := range turn.Reply.Calls {
@@ -154,9 +154,9 @@ func logLines(news sessions.Recorded, width int) []string {
 	} else if said == nil {
 		said = []string{"text " + turn.Reply.Text}
 	}
-	lead := fmt.Sprintf("#%d %s", news.Index+1, report.Model(run.Column, run.Simulated()))
+	lead := fmt.Sprintf("#%d %s", update.Index+1, report.Model(run.Column, run.Simulated()))
 	lines := []string{fmt.Sprintf("%s turn %d: %s", lead, len(run.Turns), text.Truncate(text.Line(strings.Join(said, ", ")), 160))}
-	if news.Open {
+	if update.Open {
 		return lines
 	}
 	style, symbol := theme.Status(run.Status)

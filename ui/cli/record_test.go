@@ -14,7 +14,7 @@ import (
 )
 
 // recordInProcess starts record with pipes for its output. It reads the address
-// and no more of stdout, and gives a function that signals it and gives its status.
+// and no more of stdout, and returns a function that stops it and returns its status.
 func recordInProcess(t *testing.T, stderr io.Writer, path string) (url string, stop func() int) {
 	t.Helper()
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
@@ -47,7 +47,7 @@ const greeting = `{"model":"m","messages":[{"role":"user","content":"Hello."}]}`
 
 func TestALogThatNoOneReadsHoldsUpNeitherTheAppNorTheEnd(t *testing.T) {
 	const conversations = 300
-	inLab(t, func(n int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, fmt.Sprint(n)) })
+	setUpProvider(t, func(n int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, fmt.Sprint(n)) })
 	url, stop := recordInProcess(t, io.Discard, "app.json")
 	for range conversations {
 		chat(t, url, greeting)
@@ -59,7 +59,7 @@ func TestALogThatNoOneReadsHoldsUpNeitherTheAppNorTheEnd(t *testing.T) {
 }
 
 func TestRecordSaysAtOnceThatItCannotSaveAndTriesAgain(t *testing.T) {
-	inLab(t, func(_ int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, "Hello.") })
+	setUpProvider(t, func(_ int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, "Hello.") })
 	stderr, toStderr := io.Pipe()
 	url, stop := recordInProcess(t, toStderr, "fixtures/app.json")
 	if err := os.WriteFile("fixtures", nil, 0o644); err != nil { // a file in the folder's place

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-func (a *app) rootCommand() *cobra.Command {
+func (inv *invocation) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "schemaplay",
 		Short: "See whether a schema works on a model, why not, and what makes it work",
@@ -31,33 +31,33 @@ an error (key, quota, network) or an interruption.`,
 	}
 	root.SetVersionTemplate("schemaplay {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentFlags().BoolVar(&a.allowExec, "allow-exec", false, "let a scenario run the commands and Python that it names")
+	root.PersistentFlags().BoolVar(&inv.allowExec, "allow-exec", false, "let a scenario run the commands and Python that it names")
 
-	a.playByDefault(root)
+	inv.setPlaygroundAsDefault(root)
 
 	// Running scenarios.
-	root.AddCommand(a.runCommand(), a.fixCommand(), a.examplesCommand(), a.initCommand())
+	root.AddCommand(inv.runCommand(), inv.fixCommand(), inv.examplesCommand(), inv.initCommand())
 
 	// Checking saved answers.
-	root.AddCommand(a.validateCommand())
+	root.AddCommand(inv.validateCommand())
 
 	// Predicting and measuring what a provider accepts.
-	root.AddCommand(a.lintCommand(), a.probeCommand())
+	root.AddCommand(inv.lintCommand(), inv.probeCommand())
 
 	// Providers.
-	root.AddCommand(a.modelsCommand(), a.trustCommand())
+	root.AddCommand(inv.modelsCommand(), inv.trustCommand())
 
 	// Sessions.
-	root.AddCommand(a.testCommand(), a.serveCommand(), a.recordCommand(), a.exportCommand())
+	root.AddCommand(inv.testCommand(), inv.serveCommand(), inv.recordCommand(), inv.exportCommand())
 
 	return root
 }
 
-// usageError points a mistake in a command line at that command's help.
+// usageError adds advice, or a pointer to the command's help, to a command-line error.
 func usageError(cmd *cobra.Command, err error) error {
 	if bad, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
 		why := bad.Unwrap().Error()
-		if advice, known := valueAdvice[bad.GetFlag().Value.Type()]; known {
+		if advice, known := flagTypeHints[bad.GetFlag().Value.Type()]; known {
 			why = advice
 		}
 		return fmt.Errorf("--%s does not take %q; %s", bad.GetFlag().Name, bad.GetValue(), why)
@@ -65,17 +65,17 @@ func usageError(cmd *cobra.Command, err error) error {
 	return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 }
 
-// valueAdvice stands in for the errors of strconv and time, by a flag's type.
-var valueAdvice = map[string]string{
+// flagTypeHints replaces the errors of strconv and time with advice, by flag type.
+var flagTypeHints = map[string]string{
 	"bool":     "give true or false",
 	"int":      "give a whole number",
 	"float64":  "give a number",
 	"duration": "give a time with its unit, such as 30s",
 }
 
-// takes accepts from least to most arguments, or any number from least if most
+// argCount accepts from least to most arguments, or any number from least if most
 // is negative. Its error shows how the command is used.
-func takes(least, most int) cobra.PositionalArgs {
+func argCount(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		switch {
 		case len(args) < least:

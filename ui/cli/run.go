@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
+	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -17,8 +18,12 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/text"
 )
 
+// gcPercent replaces the default GOGC during a run. The live heap is so small that
+// at 100 the collector would take a sixth of the CPU time.
+const gcPercent = 400
+
 type runFlags struct {
-	*setup
+	*scenarioFlags
 	cases         []string
 	repeats, jobs int
 	minPass       rate
@@ -26,7 +31,7 @@ type runFlags struct {
 	junit, save   string
 }
 
-func (a *app) runCommand() *cobra.Command {
+func (inv *invocation) runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run [SCENARIO]",
@@ -41,10 +46,10 @@ distinct failure once. Flags override the scenario, and -m, -s, --remedy and
   schemaplay run weather -m sim:flaky -s tool,provider -n 20
   schemaplay run --schema order.json -p "Two teas, please" -m ollama:qwen3:8b
   schemaplay run agent.yaml -n 20 --min-pass 90% --junit report.xml`,
-		Args: takes(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.run(cmd.Context(), f, args) },
+		Args: argCount(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error { return inv.run(cmd.Context(), f, args) },
 	}
-	f.setup = a.setupFlags(cmd)
+	f.scenarioFlags = inv.addScenarioFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.cases, "case", nil, "run only the case of this `name`")
 	flags.IntVarP(&f.repeats, "repeats", "n", 1, "runs of each case")
@@ -58,7 +63,7 @@ distinct failure once. Flags override the scenario, and -m, -s, --remedy and
 	return cmd
 }
 
-func (a *app) run(ctx context.Context, f runFlags, args []string) error {
+func (inv *invocation) run(ctx context.Context, f runFlags, args []string) error {
 	if err := errors.Join(atLeast("-n", f.repeats, 1), atLeast("-j", f.jobs, 1)); err != nil {
 		return err
 	}
@@ -67,17 +72,20 @@ func (a *app) run(ctx context.Context, f runFlags, args []string) error {
 			return err
 		}
 	}
-	scenario, columns, err := a.load(ctx, f.setup, args)
+	scenario, columns, err := inv.load(ctx, f.scenarioFlags, args)
 	if err != nil {
 		return err
 	}
 	m := engine.Matrix{Scenario: scenario, Columns: columns, Cases: f.cases, Repeats: f.repeats, Parallel: f.jobs}
-	r := &runReport{app: a, runFlags: f, size: m.Size(), tallies: make([]engine.Tally, len(columns))}
-	r.progress = a.startProgress(r.size)
+	r := &runReport{invocation: inv, runFlags: f, size: m.Size(), tallies: make([]engine.Tally, len(columns))}
+	r.progress = inv.startProgress(r.size)
 	m.Finished = func(_ int, run *engine.Run) { r.progress.count(run.Status) }
 	m.InOrder = r.add
 
-	err = runMatrix(ctx, a.started, m)
+	if f.save == "" && os.Getenv("GOGC") == "" { // --save keeps every run, and its heap is large enough already
+		defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	}
+	err = inv.cachedRunner.RunMatrix(ctx, m)
 	r.progress.stop()
 	interrupted := err != nil && errors.Is(err, ctx.Err())
 	if err != nil && !interrupted {
@@ -87,7 +95,7 @@ func (a *app) run(ctx context.Context, f runFlags, args []string) error {
 	// The report comes first, so that a file that cannot be written loses nothing.
 	r.finish(interrupted)
 	if interrupted {
-		a.logf("Interrupted after %d of %s.", r.done, text.Count(r.size, "run"))
+		inv.logf("Interrupted after %d of %s.", r.done, text.Count(r.size, "run"))
 	}
 	if err := r.writeFiles(scenario.Name()); err != nil {
 		return err
@@ -95,20 +103,9 @@ func (a *app) run(ctx context.Context, f runFlags, args []string) error {
 	return r.verdict(interrupted)
 }
 
-// runMatrix plays a matrix with fewer collections. So little stays live that the
-// collector would run every hundred runs, for a sixth of the CPU time. A ballast
-// that is never touched adds a fixed amount of room, where a higher GOGC would
-// also multiply the heap of --save.
-func runMatrix(ctx context.Context, runner *engine.Runner, m engine.Matrix) error {
-	if m.Size() > 100 {
-		defer runtime.KeepAlive(make([]byte, 8<<20))
-	}
-	return runner.RunMatrix(ctx, m)
-}
-
-// A runReport takes a matrix's runs in order. It keeps them only for --save.
+// A runReport receives a matrix's runs in order. It keeps them only for --save.
 type runReport struct {
-	*app
+	*invocation
 	runFlags
 	progress *progress
 
@@ -127,7 +124,7 @@ func (r *runReport) add(column int, run *engine.Run) {
 		}
 		r.printRunJSON(run)
 	case r.verbose, r.size == 1:
-		r.progress.aside(func() {
+		r.progress.suspend(func() {
 			if r.done > 0 {
 				r.print("")
 			}
@@ -162,7 +159,7 @@ func (r *runReport) finish(interrupted bool) {
 		if r.verbose {
 			r.print("")
 		}
-		r.print(report.Grid(r.rows(), r.opened, r.width)...)
+		r.print(report.Grid(r.rows(), r.cachedCatalog, r.width)...)
 	}
 }
 
@@ -172,7 +169,7 @@ func (r *runReport) writeFiles(name string) error {
 		errs = append(errs, writeJUnit(r.junit, name, r.cases))
 	}
 	if len(r.kept) > 0 {
-		err := (&sessions.Session{Runs: r.kept}).Save(r.save, r.opened)
+		err := (&sessions.Session{Runs: r.kept}).Save(r.save, r.cachedCatalog)
 		if errs = append(errs, err); err == nil {
 			r.logf("Saved %s to %s.", text.Count(r.done, "run"), r.save)
 		}
@@ -180,8 +177,8 @@ func (r *runReport) writeFiles(name string) error {
 	return errors.Join(errs...)
 }
 
-// verdict holds each row to --min-pass, which by default is every run. Errors
-// stay out of a rate, and count only where they could have sunk it.
+// verdict compares each row's pass rate with --min-pass, which defaults to 100%. Runs
+// in error are left out of the rate, and count only if they could have brought it below that.
 func (r *runReport) verdict(interrupted bool) error {
 	least, given := 1.0, r.flags.Changed("min-pass")
 	if given {
@@ -196,7 +193,7 @@ func (r *runReport) verdict(interrupted bool) error {
 		}
 		errored = errored || t.Judged() == 0 || float64(t.Passed)/float64(t.Runs) < least
 	}
-	return outcome(failed, errored)
+	return exitFor(failed, errored)
 }
 
 func junitCaseOf(run *engine.Run) junitCase {
@@ -211,7 +208,7 @@ func junitCaseOf(run *engine.Run) junitCase {
 	return c
 }
 
-// A rate is a flag's share of one, written as 0.9 or 90%.
+// A rate is a flag value from 0 to 1, written as 0.9 or 90%.
 type rate float64
 
 func (r *rate) Set(s string) error {
@@ -229,7 +226,7 @@ func (r *rate) Set(s string) error {
 
 func (r *rate) String() string {
 	if *r == 0 {
-		return "0" // which --help takes for no default
+		return "0" // so that --help shows no default
 	}
 	return fmt.Sprintf("%.4g%%", float64(*r)*100)
 }

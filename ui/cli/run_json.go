@@ -7,7 +7,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine"
 )
 
-// The fields of `run --json` are a promise. docs/commands.md lists them.
+// The fields of `run --json` are a stable interface. docs/commands.md lists them.
 type (
 	columnJSON struct {
 		Model     string          `json:"model"`
@@ -87,7 +87,7 @@ func (r *runReport) printRunJSON(run *engine.Run) {
 	r.printf("%s\n    %s", before, mustMarshal(runJSONOf(run), "    "))
 }
 
-// printSummaryJSON ends what printRunJSON began.
+// printSummaryJSON closes the document that printRunJSON opened.
 func (r *runReport) printSummaryJSON(interrupted bool) {
 	before := "\n  ]"
 	if r.done == 0 {
@@ -111,14 +111,14 @@ func mustMarshal(v any, prefix string) []byte {
 }
 
 func columnJSONOf(c engine.Column, simulated bool) columnJSON {
-	return columnJSON{c.Model, c.Label, simulated, c.Strategy, c.Strict != nil && *c.Strict, c.Client, list(c.Remedies)}
+	return columnJSON{c.Model, c.Label, simulated, c.Strategy, c.Strict != nil && *c.Strict, c.Client, nonNil(c.Remedies)}
 }
 
 func runJSONOf(run *engine.Run) runJSON {
 	out := runJSON{
 		columnJSON: columnJSONOf(run.Column, run.Simulated()),
 		Case:       run.Case, Repeat: run.Repeat, Status: run.Status, Schema: run.Schema, Value: run.Value, Retries: run.Retries,
-		DurationMS: milliseconds(run.Duration()), Findings: list(run.Findings), LangChain: run.LangChain,
+		DurationMS: milliseconds(run.Duration()), Findings: nonNil(run.Findings), LangChain: run.LangChain,
 	}
 	for _, t := range run.Turns {
 		out.Turns = append(out.Turns, turnJSONOf(t))
@@ -147,7 +147,7 @@ func turnJSONOf(t *engine.Turn) turnJSON {
 	return out
 }
 
-func (a *app) tallyJSONOf(t *engine.Tally) tallyJSON {
+func (inv *invocation) tallyJSONOf(t *engine.Tally) tallyJSON {
 	out := tallyJSON{
 		columnJSON: columnJSONOf(t.Column, t.Simulated),
 		Runs:       t.Runs, Passed: t.Passed, Failed: t.Failed, Errors: t.Errors, FirstTry: t.FirstTry, Retries: t.Retries,
@@ -158,7 +158,7 @@ func (a *app) tallyJSONOf(t *engine.Tally) tallyJSON {
 		low, high := t.Interval()
 		out.PassRate, out.Interval = new(t.Rate()), []float64{low, high}
 	}
-	if cost, known := t.Cost(a.opened); known {
+	if cost, known := t.Cost(inv.cachedCatalog); known {
 		out.CostUSD = &cost
 	}
 	for _, c := range t.Causes() {

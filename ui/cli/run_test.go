@@ -19,9 +19,9 @@ import (
 	"github.com/schemaplay/schemaplay/sessions"
 )
 
-// inLab works in an empty folder that has the scenario s.yaml, and the provider
+// setUpProvider works in an empty folder that has the scenario s.yaml, and the provider
 // lab, whose nth request gets answer(n).
-func inLab(t *testing.T, answer func(n int64, w http.ResponseWriter, r *http.Request)) {
+func setUpProvider(t *testing.T, answer func(n int64, w http.ResponseWriter, r *http.Request)) {
 	t.Helper()
 	var requests atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -35,7 +35,8 @@ func inLab(t *testing.T, answer func(n int64, w http.ResponseWriter, r *http.Req
 	}
 	for name, text := range map[string]string{
 		"schemaplay.yaml": "providers: {lab: {wire: openai, base_url: '" + server.URL + "'}}",
-		"s.yaml":          "{prompt: Count., strategy: prompt, max_retries: 0, options: {http_retries: 0}, models: ['lab:m'], schema: {type: object}}",
+		"s.yaml": "{prompt: Count., strategy: prompt, max_retries: 0, options: {http_retries: 0}, " +
+			"models: ['lab:m'], schema: {type: object}}",
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
@@ -75,7 +76,7 @@ func commandJSON(ctx context.Context, t *testing.T, status int, line string) (pr
 }
 
 func TestJSONKeepsTheOrderGivenAndLabelsSimulatedModels(t *testing.T) {
-	inLab(t, func(_ int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, `{"n":12345678901234567890}`) })
+	setUpProvider(t, func(_ int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, `{"n":12345678901234567890}`) })
 	printed := commandJSON(t.Context(), t, 0, "run s.yaml -m lab:m -m sim:good -s prompt -s json -n 2")
 	var got []string
 	for _, r := range printed.Runs {
@@ -97,7 +98,7 @@ func TestJSONKeepsTheOrderGivenAndLabelsSimulatedModels(t *testing.T) {
 }
 
 func TestErrorsCountAgainstMinPassOnlyIfTheyCouldSinkIt(t *testing.T) {
-	inLab(t, func(n int64, w http.ResponseWriter, _ *http.Request) {
+	setUpProvider(t, func(n int64, w http.ResponseWriter, _ *http.Request) {
 		if n%10 == 0 {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		} else {
@@ -114,7 +115,7 @@ func TestErrorsCountAgainstMinPassOnlyIfTheyCouldSinkIt(t *testing.T) {
 func TestInterruptReportsAndSavesWhatFinished(t *testing.T) {
 	for _, finished := range []int{0, 3} {
 		ctx, interrupt := context.WithCancel(t.Context())
-		inLab(t, func(n int64, w http.ResponseWriter, r *http.Request) {
+		setUpProvider(t, func(n int64, w http.ResponseWriter, r *http.Request) {
 			if n > int64(finished) {
 				interrupt()
 				<-r.Context().Done()
@@ -132,7 +133,7 @@ func TestInterruptReportsAndSavesWhatFinished(t *testing.T) {
 }
 
 func TestFailedSaveLosesNoReport(t *testing.T) {
-	inLab(t, func(_ int64, w http.ResponseWriter, _ *http.Request) {
+	setUpProvider(t, func(_ int64, w http.ResponseWriter, _ *http.Request) {
 		_ = os.Mkdir("runs.json", 0o755) // the name is taken while the model answers
 		replyWith(w, "{}")
 	})
@@ -146,7 +147,7 @@ type brokenWriter struct{ err error }
 func (w brokenWriter) Write([]byte) (int, error) { return 0, w.err }
 
 func TestClosedPipeStopsAskingAndStillSaves(t *testing.T) {
-	inLab(t, func(n int64, w http.ResponseWriter, _ *http.Request) {
+	setUpProvider(t, func(n int64, w http.ResponseWriter, _ *http.Request) {
 		if n > 1 {
 			t.Error("a model was asked after the reader had left")
 		}
@@ -159,7 +160,7 @@ func TestClosedPipeStopsAskingAndStillSaves(t *testing.T) {
 }
 
 func TestReportThatCannotBeWrittenIsNoSuccess(t *testing.T) {
-	inLab(t, func(_ int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, "{}") })
+	setUpProvider(t, func(_ int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, "{}") })
 	if stderr := command(t.Context(), t, 2, brokenWriter{syscall.ENOSPC}, "run s.yaml"); !strings.Contains(stderr, "not written") {
 		t.Errorf("stderr is %q", stderr)
 	}
@@ -167,11 +168,12 @@ func TestReportThatCannotBeWrittenIsNoSuccess(t *testing.T) {
 
 func TestModelTextCannotDriveTheTerminal(t *testing.T) {
 	const hostile = "长沙 \x1b]2;title\a \u009b2J \u202e \r <b>"
-	inLab(t, func(_ int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, hostile) })
+	setUpProvider(t, func(_ int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, hostile) })
 	for _, line := range []string{"run s.yaml", "run s.yaml -n 2", "run s.yaml --json", "fix s.yaml", "fix s.yaml --json"} {
 		var stdout bytes.Buffer
 		command(t.Context(), t, 1, &stdout, line)
-		if got := stdout.String(); strings.ContainsAny(got, "\x1b\a\u009b\u202e\r") || !strings.Contains(got, "长沙") || !strings.Contains(got, "<b>") {
+		got := stdout.String()
+		if strings.ContainsAny(got, "\x1b\a\u009b\u202e\r") || !strings.Contains(got, "长沙") || !strings.Contains(got, "<b>") {
 			t.Errorf("%s printed %q", line, got)
 		}
 	}
@@ -181,7 +183,7 @@ func TestModelTextCannotDriveTheTerminal(t *testing.T) {
 }
 
 func TestEveryCommandHasExamples(t *testing.T) {
-	root := new(app).rootCommand()
+	root := new(invocation).rootCommand()
 	for _, cmd := range append(root.Commands(), root) {
 		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
 			t.Errorf("`%s --help` has no example", cmd.CommandPath())
@@ -190,7 +192,7 @@ func TestEveryCommandHasExamples(t *testing.T) {
 }
 
 func TestFixCountsHTTPRetriesAgainstItsBudget(t *testing.T) {
-	inLab(t, func(n int64, w http.ResponseWriter, _ *http.Request) {
+	setUpProvider(t, func(n int64, w http.ResponseWriter, _ *http.Request) {
 		if n > 3 {
 			t.Errorf("request %d is over the budget", n)
 		}

@@ -15,7 +15,7 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/text"
 )
 
-func (a *app) serveCommand() *cobra.Command {
+func (inv *invocation) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve [SESSION|DIR]...",
 		Short: "Replay sessions, or the simulated models, to any client",
@@ -42,12 +42,12 @@ The address is printed on stdout once it is bound. Each request is logged on std
 			}
 			handler, what = all.Handler(), text.Count(len(all.Runs), "recorded run")
 		}
-		l, err := a.listen(*addr)
+		l, err := inv.listen(*addr)
 		if err != nil {
 			return err
 		}
-		a.logf("Serving %s. %s", what, l.advice())
-		return l.serve(cmd.Context(), a.logged(handler))
+		inv.logf("Serving %s. %s", what, l.advice())
+		return l.serve(cmd.Context(), inv.logRequests(handler))
 	}
 	return cmd
 }
@@ -81,39 +81,39 @@ func loadFixtures(paths []string) ([]fixture, error) {
 	return fixtures, nil
 }
 
-// logged reports each request, with the message of any refusal, since a client
-// may well swallow that.
-func (a *app) logged(next http.Handler) http.Handler {
+// logRequests logs each request, with the message of any error reply, because a
+// client may not show it.
+func (inv *invocation) logRequests(next http.Handler) http.Handler {
 	var mu sync.Mutex
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		reply := &notedReply{ResponseWriter: w, status: http.StatusOK}
+		reply := &loggingWriter{ResponseWriter: w, status: http.StatusOK}
 		next.ServeHTTP(reply, r)
 		line := fmt.Sprintf("%d %s %s", reply.status, r.Method, r.URL.Path)
 		if reply.status >= http.StatusBadRequest {
-			line += ": " + strings.TrimSpace(wire.OpenAI.ReadReply(reply.status, &reply.refusal, nil).Failure.Message)
+			line += ": " + strings.TrimSpace(wire.OpenAI.ReadReply(reply.status, &reply.errorBody, nil).Failure.Message)
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		a.logf("%s", line)
+		inv.logf("%s", line)
 	})
 }
 
-type notedReply struct {
+type loggingWriter struct {
 	http.ResponseWriter
-	status  int
-	refusal bytes.Buffer
+	status    int
+	errorBody bytes.Buffer
 }
 
-func (r *notedReply) Unwrap() http.ResponseWriter { return r.ResponseWriter }
+func (r *loggingWriter) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 
-func (r *notedReply) WriteHeader(status int) {
+func (r *loggingWriter) WriteHeader(status int) {
 	r.status = status
 	r.ResponseWriter.WriteHeader(status)
 }
 
-func (r *notedReply) Write(p []byte) (int, error) {
+func (r *loggingWriter) Write(p []byte) (int, error) {
 	if r.status >= http.StatusBadRequest {
-		r.refusal.Write(p)
+		r.errorBody.Write(p)
 	}
 	return r.ResponseWriter.Write(p)
 }

@@ -32,7 +32,7 @@ func TestSilentTerminalIsNotQueried(t *testing.T) {
 }
 
 func TestTerminalShowsProgressUntilCtrlC(t *testing.T) {
-	inLab(t, func(n int64, w http.ResponseWriter, r *http.Request) {
+	setUpProvider(t, func(n int64, w http.ResponseWriter, r *http.Request) {
 		if n > 2 {
 			<-r.Context().Done()
 		}

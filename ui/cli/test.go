@@ -16,9 +16,9 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/theme"
 )
 
-// A fixtureTest is one use of the test command.
+// A fixtureTest holds the state of the test command.
 type fixtureTest struct {
-	*app
+	*invocation
 	tester          sessions.Tester
 	scenario, junit string
 	update, asJSON  bool
@@ -45,8 +45,8 @@ type testResult struct {
 	title string
 }
 
-func (a *app) testCommand() *cobra.Command {
-	t := &fixtureTest{app: a}
+func (inv *invocation) testCommand() *cobra.Command {
+	t := &fixtureTest{invocation: inv}
 	cmd := &cobra.Command{
 		Use:   "test SESSION|DIR...",
 		Short: "Check that saved sessions still end as they were recorded",
@@ -58,7 +58,7 @@ file. A recorded error never passes.`,
 		Example: `  schemaplay test fixtures/ --junit report.xml
   schemaplay test weather.json --live              ask the models again
   schemaplay test weather.json --live --update     and keep their new replies`,
-		Args: takes(1, -1),
+		Args: argCount(1, -1),
 		RunE: func(cmd *cobra.Command, paths []string) error { return t.run(cmd.Context(), paths) },
 	}
 	flags := cmd.Flags()
@@ -78,7 +78,7 @@ func (t *fixtureTest) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	// To a plain test the catalog only tells which keys to mask, so it can do without.
+	// An offline test uses the catalog only to mask keys, so it can run without one.
 	t.tester.AllowExec = t.allowExec
 	if t.tester.Runner, err = t.runner(); err != nil && (t.tester.Live || t.update || t.allowExec) {
 		return err
@@ -106,7 +106,7 @@ func (t *fixtureTest) test(ctx context.Context, f fixture) ([]testResult, error)
 	if t.tester.Live {
 		t.logf("Asking again for %s of %s…", text.Count(len(f.Runs), "run"), f.path)
 	}
-	t.noteLostScenarios(f)
+	t.warnMissingScenarios(f)
 	outcomes, err := t.tester.Test(ctx, f.Session)
 	if err != nil {
 		return nil, fmt.Errorf("testing %s: %w", f.path, err)
@@ -114,34 +114,37 @@ func (t *fixtureTest) test(ctx context.Context, f fixture) ([]testResult, error)
 	results, changed := make([]testResult, len(outcomes)), false
 	for i, o := range outcomes {
 		was, now := o.Recorded, cmp.Or(o.Today, &engine.Run{})
-		results[i] = testResult{File: f.path, Run: i + 1, Model: was.Model, Label: was.Label, Strategy: was.Strategy, Case: was.Case, Repeat: was.Repeat,
-			Status: o.Status, Recorded: was.Status, Today: now.Status, Reason: o.Reason, Diff: o.Diff, Findings: list(now.Findings),
-			title: report.Title(was)}
-		// An outage is no reason to lose a recording.
+		results[i] = testResult{
+			File: f.path, Run: i + 1, Model: was.Model, Label: was.Label, Strategy: was.Strategy, Case: was.Case, Repeat: was.Repeat,
+			Status: o.Status, Recorded: was.Status, Today: now.Status, Reason: o.Reason, Diff: o.Diff, Findings: nonNil(now.Findings),
+			title: report.Title(was),
+		}
+		// A run that ended in an error must not replace the recorded one.
 		if t.update && o.Today != nil && now.Status != engine.Error {
 			f.Runs[i], changed = now, true
 			results[i].Status, results[i].Updated = engine.Pass, t.tester.Live || o.Status != engine.Pass
 		}
 	}
 	if changed {
-		return results, f.Save(f.path, t.opened)
+		return results, f.Save(f.path, t.cachedCatalog)
 	}
 	return results, nil
 }
 
-// noteLostScenarios says where a moved file has ended the watch for changes.
-func (t *fixtureTest) noteLostScenarios(f fixture) {
+// warnMissingScenarios warns about scenario files that have moved, since changes to them cannot be detected.
+func (t *fixtureTest) warnMissingScenarios(f fixture) {
 	noted := map[string]bool{"": true}
 	for _, run := range f.Runs {
 		path := run.Scenario.Path()
 		if _, err := os.Stat(path); err != nil && !noted[path] && t.scenario == "" {
-			t.logf("%s: its scenario %s is not there, so the stored copy is used and no change can show; --scenario names another.", f.path, path)
+			t.logf("%s: its scenario %s is not there, so the stored copy is used and no change can show; --scenario names another.",
+				f.path, path)
 			noted[path] = true
 		}
 	}
 }
 
-// lines draws one file's results, with each distinct diff once.
+// lines renders one file's results, with each distinct diff once.
 func (t *fixtureTest) lines(results []testResult) []string {
 	lines, shown := []string{theme.Strong.Render(text.Line(results[0].File))}, map[string]bool{}
 	for _, r := range results {
@@ -183,7 +186,9 @@ func (t *fixtureTest) report(results []testResult) error {
 		if r.Updated {
 			updated++
 		}
-		cases = append(cases, junitCase{Class: r.File, Name: fmt.Sprintf("%d %s", r.Run, r.title), Status: r.Status, Message: r.Reason, Details: r.Diff})
+		cases = append(cases, junitCase{
+			Class: r.File, Name: fmt.Sprintf("%d %s", r.Run, r.title), Status: r.Status, Message: r.Reason, Details: r.Diff,
+		})
 	}
 	total := fmt.Sprintf("%d of %s passed", counts[engine.Pass], text.Count(len(results), "run"))
 	if updated > 0 {
@@ -205,5 +210,5 @@ func (t *fixtureTest) report(results []testResult) error {
 			return err
 		}
 	}
-	return outcome(counts[engine.Fail] > 0, counts[engine.Error] > 0)
+	return exitFor(counts[engine.Fail] > 0, counts[engine.Error] > 0)
 }

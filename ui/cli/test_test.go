@@ -11,7 +11,7 @@ import (
 
 func TestAnInterruptedLiveTestStopsAndReplacesNothing(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
-	inLab(t, func(n int64, w http.ResponseWriter, r *http.Request) {
+	setUpProvider(t, func(n int64, w http.ResponseWriter, r *http.Request) {
 		if n > 2 {
 			interrupt()
 			<-r.Context().Done()
@@ -24,7 +24,8 @@ func TestAnInterruptedLiveTestStopsAndReplacesNothing(t *testing.T) {
 	before, _ := os.ReadFile("fixtures/a.json")
 
 	log := command(ctx, t, 3, io.Discard, "test fixtures --live --update")
-	if after, _ := os.ReadFile("fixtures/a.json"); string(after) != string(before) || !strings.Contains(log, "Interrupted after 1 of 2 sessions") {
+	after, _ := os.ReadFile("fixtures/a.json")
+	if string(after) != string(before) || !strings.Contains(log, "Interrupted after 1 of 2 sessions") {
 		t.Errorf("changed: %t; it said:\n%s", string(after) != string(before), log)
 	}
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/text"
 )
 
-func (a *app) trustCommand() *cobra.Command {
+func (inv *invocation) trustCommand() *cobra.Command {
 	var onlyList bool
 	cmd := &cobra.Command{
 		Use:   "trust [PROVIDER]",
@@ -29,10 +29,10 @@ Agreements are files in ~/.config/schemaplay/trust. Delete one to take it back.`
 		Example: `  schemaplay trust --list
   schemaplay trust
   schemaplay trust openai`,
-		Args:              takes(0, 1),
-		ValidArgsFunction: a.completeProviders,
+		Args:              argCount(0, 1),
+		ValidArgsFunction: inv.completeProviders,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			catalog, err := a.catalog()
+			catalog, err := inv.catalog()
 			if err != nil {
 				return err
 			}
@@ -44,55 +44,55 @@ Agreements are files in ~/.config/schemaplay/trust. Delete one to take it back.`
 				pending = slices.DeleteFunc(pending, func(g providers.Grant) bool { return g.Provider != args[0] })
 			}
 			if len(pending) == 0 {
-				a.print("Nothing is waiting for your agreement.")
+				inv.print("Nothing is waiting for your agreement.")
 			}
-			return a.trust(cmd.Context(), catalog, pending, onlyList)
+			return inv.trust(cmd.Context(), catalog, pending, onlyList)
 		},
 	}
 	cmd.Flags().BoolVar(&onlyList, "list", false, "show what is waiting, and agree to nothing")
 	return cmd
 }
 
-func (a *app) trust(ctx context.Context, catalog *providers.Catalog, pending []providers.Grant, onlyList bool) error {
-	settled := map[providers.Grant]bool{}
+func (inv *invocation) trust(ctx context.Context, catalog *providers.Catalog, pending []providers.Grant, onlyList bool) error {
+	asked := map[providers.Grant]bool{}
 	for _, g := range pending {
 		terms := g
 		terms.Provider = "" // providers that share an origin and a key share the agreement
-		if settled[terms] {
+		if asked[terms] {
 			continue
 		}
-		settled[terms] = true
-		a.print(text.Line(fmt.Sprintf("%s would send your shell's %s to %s,", g.Provider, g.Variable, g.Origin)),
+		asked[terms] = true
+		inv.print(text.Line(fmt.Sprintf("%s would send your shell's %s to %s,", g.Provider, g.Variable, g.Origin)),
 			"  as the files in "+text.Line(g.Dir)+" ask.")
 		if onlyList {
 			continue
 		}
-		agreed, err := a.confirm(ctx, "Agree?")
+		agreed, err := inv.confirm(ctx, "Agree?")
 		if err != nil {
 			return err
 		}
 		if !agreed {
-			a.print("Not agreed.")
+			inv.print("Not agreed.")
 			continue
 		}
 		if err := catalog.Trust(g); err != nil {
 			return err
 		}
-		a.print("Agreed.")
+		inv.print("Agreed.")
 	}
 	return nil
 }
 
 // confirm asks a question that defaults to no. With no terminal to ask on, the
 // answer is yes.
-func (a *app) confirm(ctx context.Context, question string) (bool, error) {
-	if terminalWidth(a.stdin) == 0 {
+func (inv *invocation) confirm(ctx context.Context, question string) (bool, error) {
+	if terminalWidth(inv.stdin) == 0 {
 		return true, nil
 	}
-	fmt.Fprintf(a.stderr, "%s [y/N] ", question)
+	fmt.Fprintf(inv.stderr, "%s [y/N] ", question)
 	typed := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // a terminal gives one line at a time
+		line, _ := bufio.NewReader(inv.stdin).ReadString('\n') // a terminal gives one line at a time
 		typed <- strings.ToLower(strings.TrimSpace(line))
 	}()
 	select {

@@ -21,14 +21,14 @@ import (
 
 const stdinName = "-"
 
-// A validation is one entry of `validate --json`, whose fields are a promise.
+// A validation is one entry of `validate --json`, whose fields are a stable interface.
 type validation struct {
 	File     string           `json:"file"`
 	Valid    bool             `json:"valid"`
 	Findings []engine.Finding `json:"findings"`
 }
 
-func (a *app) validateCommand() *cobra.Command {
+func (inv *invocation) validateCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "validate SCHEMA [FILE]...",
@@ -41,30 +41,30 @@ A Python class judges the answers itself, and needs --allow-exec.
 Nothing is repaired. The exit status is 1 if any answer is invalid.`,
 		Example: `  schemaplay validate order.json answers/*.json
   echo '{"items": "tea"}' | schemaplay validate order.json --json`,
-		Args: takes(1, -1),
+		Args: argCount(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
-				if terminalWidth(a.stdin) > 0 {
+				if terminalWidth(inv.stdin) > 0 {
 					return usageError(cmd, errors.New("there is no answer to check: name a file, or pipe one in"))
 				}
 				args = append(args, stdinName)
 			}
-			return a.validate(cmd.Context(), args[0], args[1:], asJSON)
+			return inv.validate(cmd.Context(), args[0], args[1:], asJSON)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the results as JSON")
 	return cmd
 }
 
-func (a *app) validate(ctx context.Context, schemaArg string, files []string, asJSON bool) error {
-	judge, err := a.judge(ctx, schemaArg)
+func (inv *invocation) validate(ctx context.Context, schemaArg string, files []string, asJSON bool) error {
+	judge, err := inv.judge(ctx, schemaArg)
 	if err != nil {
 		return err
 	}
 	var results []validation
 	passed := 0
 	for _, file := range files {
-		answer, err := a.readAnswer(ctx, file)
+		answer, err := inv.readAnswer(ctx, file)
 		if err != nil {
 			return err
 		}
@@ -77,47 +77,48 @@ func (a *app) validate(ctx context.Context, schemaArg string, files []string, as
 		}
 	}
 	if asJSON {
-		err = a.printJSON(map[string]any{"results": results})
+		err = inv.printJSON(map[string]any{"results": results})
 	} else {
-		a.printValidations(results, passed)
+		inv.printValidations(results, passed)
 	}
-	return cmp.Or(err, outcome(passed < len(results), false))
+	return cmp.Or(err, exitFor(passed < len(results), false))
 }
 
-// A judge judges the text of one answer.
+// A judge validates the text of one answer.
 type judge func(answer string) (schemas.Judgement, error)
 
 // judge loads what a SCHEMA argument names. A scenario must not be taken for a
 // schema, since as one it would accept anything.
-func (a *app) judge(ctx context.Context, arg string) (judge, error) {
+func (inv *invocation) judge(ctx context.Context, arg string) (judge, error) {
 	var scenario *engine.Scenario
 	schema, err := schemas.Load(arg)
+	isExample := slices.ContainsFunc(engine.Examples(), func(e engine.Example) bool { return e.Name == arg })
 	switch {
 	case strings.HasPrefix(arg, "{"):
 		schema, err = schemas.Parse([]byte(arg))
 	case find.PythonFile(arg) != "":
 		scenario, err = engine.Parse("", fmt.Appendf(nil, `{"prompt": "-", "schema": %s}`, document.NewString(arg).JSON()))
-	case err == nil && !isSchemaArgument(arg), slices.ContainsFunc(engine.Examples(), func(e engine.Example) bool { return err != nil && e.Name == arg }):
+	case err == nil && !isSchemaArgument(arg), err != nil && isExample:
 		scenario, err = engine.Load(arg)
 	}
 	if err != nil || scenario == nil {
 		return func(answer string) (schemas.Judgement, error) { return schema.Judge(answer), nil }, err
 	}
-	runner, err := a.runner()
+	runner, err := inv.runner()
 	if err == nil && find.ImportsPython(scenario) {
-		scenario, err = a.prepare(ctx, scenario)
+		scenario, err = inv.prepare(ctx, scenario)
 	}
 	return func(answer string) (schemas.Judgement, error) { return runner.Judge(ctx, scenario, answer) }, err
 }
 
-// readAnswer gives up on an interruption, which a read from a pipe would outwait.
-func (a *app) readAnswer(ctx context.Context, file string) ([]byte, error) {
+// readAnswer reads a file or standard input. It returns when ctx ends, even if the read is blocked.
+func (inv *invocation) readAnswer(ctx context.Context, file string) ([]byte, error) {
 	var answer []byte
 	done := make(chan error, 1)
 	go func() {
 		var err error
 		if file == stdinName {
-			answer, err = document.ReadAll("standard input", a.stdin)
+			answer, err = document.ReadAll("standard input", inv.stdin)
 		} else {
 			answer, err = document.Read(file)
 		}
@@ -131,12 +132,14 @@ func (a *app) readAnswer(ctx context.Context, file string) ([]byte, error) {
 	}
 }
 
-// findingsOf gives the violations of an answer as it is written, and says on the
-// last whether repairs would remove them all.
+// findingsOf returns the violations in an unrepaired answer. The last one says
+// whether the repair remedy would remove them all.
 func findingsOf(j schemas.Judgement) []engine.Finding {
 	findings := []engine.Finding{}
 	for _, p := range j.Violations {
-		findings = append(findings, engine.Finding{Code: p.Code, Layer: engine.LayerModel, Path: p.Path, Message: p.Message, Evidence: p.Evidence, Rule: p.Rule})
+		findings = append(findings, engine.Finding{
+			Code: p.Code, Layer: engine.LayerModel, Path: p.Path, Message: p.Message, Evidence: p.Evidence, Rule: p.Rule,
+		})
 	}
 	var causes []string
 	for _, p := range j.Problems {
@@ -150,7 +153,7 @@ func findingsOf(j schemas.Judgement) []engine.Finding {
 	return findings
 }
 
-func (a *app) printValidations(results []validation, passed int) {
+func (inv *invocation) printValidations(results []validation, passed int) {
 	for _, r := range results {
 		status, word := engine.Pass, "valid"
 		if !r.Valid {
@@ -160,10 +163,10 @@ func (a *app) printValidations(results []validation, passed int) {
 			r.File = "standard input"
 		}
 		style, symbol := theme.Status(status)
-		a.print(style.Render(symbol) + " " + theme.Strong.Render(text.Line(r.File)) + "  " + style.Render(word))
-		a.print(report.Indent(2, report.Findings(r.Findings, status, max(a.width-2, 0)))...)
+		inv.print(style.Render(symbol) + " " + theme.Strong.Render(text.Line(r.File)) + "  " + style.Render(word))
+		inv.print(report.Indent(2, report.Findings(r.Findings, status, max(inv.width-2, 0)))...)
 	}
 	if len(results) > 1 {
-		a.printf("\n%d of %d valid\n", passed, len(results))
+		inv.printf("\n%d of %d valid\n", passed, len(results))
 	}
 }

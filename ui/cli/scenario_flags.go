@@ -18,8 +18,8 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/find"
 )
 
-// A setup holds the flags with which run and fix override a scenario.
-type setup struct {
+// scenarioFlags holds the flags that override a scenario's settings.
+type scenarioFlags struct {
 	flags *pflag.FlagSet
 
 	schemas                      []string
@@ -33,12 +33,12 @@ type setup struct {
 	timeout                      time.Duration
 }
 
-// setupFlags adds those flags to a command.
-func (a *app) setupFlags(cmd *cobra.Command) *setup {
+// addScenarioFlags adds the flags that override a scenario to a command.
+func (inv *invocation) addScenarioFlags(cmd *cobra.Command) *scenarioFlags {
 	f := cmd.Flags()
-	s := &setup{flags: f}
+	s := &scenarioFlags{flags: f}
 	f.SortFlags = false
-	a.modelFlag(cmd, &s.models)
+	inv.addModelFlag(cmd, &s.models)
 	f.StringArrayVar(&s.schemas, "schema", nil, "the output's `schema`: a file, models.py:Class or JSON; repeat for a union")
 	f.StringVarP(&s.prompt, "prompt", "p", "", "the user's message, in place of the scenario's prompt and cases")
 	f.StringVar(&s.system, "system", "", "the system prompt")
@@ -62,7 +62,7 @@ const noRemedy engine.Remedy = "none"
 
 // load returns the scenario that a command line describes, ready to run, and
 // its columns.
-func (a *app) load(ctx context.Context, s *setup, args []string) (*engine.Scenario, []engine.Column, error) {
+func (inv *invocation) load(ctx context.Context, s *scenarioFlags, args []string) (*engine.Scenario, []engine.Column, error) {
 	scenario, err := s.scenario(args)
 	if err != nil {
 		return nil, nil, err
@@ -71,14 +71,15 @@ func (a *app) load(ctx context.Context, s *setup, args []string) (*engine.Scenar
 	if err != nil {
 		return nil, nil, err
 	}
-	scenario, err = a.prepare(ctx, scenario)
+	scenario, err = inv.prepare(ctx, scenario)
 	return scenario, columns, err
 }
 
-func (s *setup) scenario(args []string) (*engine.Scenario, error) {
+func (s *scenarioFlags) scenario(args []string) (*engine.Scenario, error) {
 	if len(args) == 0 {
 		if s.prompt == "" {
-			return nil, errors.New(`there is nothing to run; name a scenario or an example, such as weather, or give --schema FILE -p "PROMPT"`)
+			return nil, errors.New(`there is nothing to run; name a scenario or an example, such as weather, ` +
+				`or give --schema FILE -p "PROMPT"`)
 		}
 		edits, err := s.edits(".")
 		if err != nil {
@@ -110,7 +111,7 @@ func (s *setup) scenario(args []string) (*engine.Scenario, error) {
 
 // edits returns the keys that the flags replace, or remove with nil, in a
 // scenario whose folder is dir.
-func (s *setup) edits(dir string) ([]document.Member, error) {
+func (s *scenarioFlags) edits(dir string) ([]document.Member, error) {
 	var edits []document.Member
 	edit := func(flag, key string, value *document.Node) {
 		if s.flags.Changed(flag) {
@@ -148,15 +149,16 @@ func schemaArgument(arg, dir string) (*document.Node, error) {
 	return document.NewString(arg), err
 }
 
-func (s *setup) columns(scenario *engine.Scenario) ([]engine.Column, error) {
+func (s *scenarioFlags) columns(scenario *engine.Scenario) ([]engine.Column, error) {
 	columns := scenario.Columns(s.models...)
 	if len(columns) == 0 {
 		return nil, errors.New("no model is named; add -m PROVIDER:MODEL, such as -m sim:good (`schemaplay models` lists them)")
 	}
-	strategies, err1 := choose("--strategy", s.strategies, engine.Strategies())
-	remedies, err2 := choose("--remedy", s.remedies, append(engine.Remedies(), noRemedy))
-	clients, err3 := choose("--client", strings.Fields(s.client), engine.Clients())
-	err := errors.Join(err1, err2, err3, atLeast("--max-tokens", s.maxTokens, 0), atLeast("--timeout", s.timeout, 0), atLeast("--temperature", s.temperature, 0))
+	strategies, err1 := parseChoices("--strategy", s.strategies, engine.Strategies())
+	remedies, err2 := parseChoices("--remedy", s.remedies, append(engine.Remedies(), noRemedy))
+	clients, err3 := parseChoices("--client", strings.Fields(s.client), engine.Clients())
+	err := errors.Join(err1, err2, err3,
+		atLeast("--max-tokens", s.maxTokens, 0), atLeast("--timeout", s.timeout, 0), atLeast("--temperature", s.temperature, 0))
 
 	for i := range columns {
 		c := &columns[i]
@@ -173,18 +175,18 @@ func (s *setup) columns(scenario *engine.Scenario) ([]engine.Column, error) {
 	return engine.Cross(columns, strategies), err
 }
 
-func override[T any](s *setup, flag string, field *T, value T) {
+func override[T any](s *scenarioFlags, flag string, field *T, value T) {
 	if s.flags.Changed(flag) {
 		*field = value
 	}
 }
 
-// choose checks a flag's words against those that it takes, and drops repeats.
-func choose[T ~string](flag string, words []string, known []T) ([]T, error) {
+// parseChoices checks a flag's values against the known ones, and drops duplicates.
+func parseChoices[T ~string](flag string, words []string, known []T) ([]T, error) {
 	chosen := []T{}
 	for _, word := range words {
 		if !slices.Contains(known, T(word)) {
-			advice := document.Suggest(word, names(known), "choose "+oneOf(known))
+			advice := document.Suggest(word, toStrings(known), "choose "+oneOf(known))
 			return nil, fmt.Errorf("%s does not take %q; %s", flag, word, advice)
 		}
 		if !slices.Contains(chosen, T(word)) {
@@ -194,7 +196,7 @@ func choose[T ~string](flag string, words []string, known []T) ([]T, error) {
 	return chosen, nil
 }
 
-// atLeast checks a flag's number.
+// atLeast returns an error if a flag's value is below least.
 func atLeast[T ~int | ~int64 | ~float64](flag string, value, least T) error {
 	if value >= least {
 		return nil
@@ -202,7 +204,7 @@ func atLeast[T ~int | ~int64 | ~float64](flag string, value, least T) error {
 	return fmt.Errorf("%s cannot be %v; give %v or more", flag, value, least)
 }
 
-func names[T ~string](words []T) []string {
+func toStrings[T ~string](words []T) []string {
 	plain := make([]string, len(words))
 	for i, word := range words {
 		plain[i] = string(word)
@@ -213,5 +215,5 @@ func names[T ~string](words []T) []string {
 // oneOf writes words as "a, b or c".
 func oneOf[T ~string](words []T) string {
 	last := len(words) - 1
-	return strings.Join(names(words[:last]), ", ") + " or " + string(words[last])
+	return strings.Join(toStrings(words[:last]), ", ") + " or " + string(words[last])
 }

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/sessions"
+)
+
+// saveInterval is the least time between two writes of --save's file.
+const saveInterval = time.Second
+
+// A notifier wakes a goroutine without blocking the sender. Notifications that
+// arrive while the goroutine is busy are merged into one.
+type notifier chan struct{}
+
+func newNotifier() notifier { return make(notifier, 1) }
+
+func (n notifier) notify() {
+	select {
+	case n <- struct{}{}:
+	default:
+	}
+}
+
+// saveHistory writes the conversations that have changed on each notification, until
+// the notifier is closed or a write fails.
+func (r *recording) saveHistory(changed notifier) error {
+	history, err := sessions.OpenHistory()
+	if err != nil {
+		return err
+	}
+	type slot struct {
+		write func(*engine.Run) error
+		saved *engine.Run
+	}
+	var slots []slot
+	for range changed {
+		for i, run := range r.recorder.Session().Runs {
+			if i == len(slots) {
+				slots = append(slots, slot{write: history.Slot(r.cachedCatalog)})
+			}
+			if slots[i].saved == run {
+				continue
+			}
+			if err := slots[i].write(run); err != nil {
+				return err
+			}
+			slots[i].saved = run
+		}
+	}
+	return nil
+}
+
+// saveSession writes --save's file on each notification, until the notifier is closed, and
+// returns the last write's error. The file is written whole, so the pauses between
+// writes grow with it.
+func (r *recording) saveSession(ctx context.Context, changed notifier) (err error) {
+	save := func() error { return r.recorder.Session().Save(r.path, r.cachedCatalog) }
+	for range changed {
+		start, failedBefore := time.Now(), err != nil
+		if err = save(); err != nil && !failedBefore && r.width == 0 && ctx.Err() == nil {
+			r.logf("%v. Recording goes on, and the file is tried again.", err)
+		}
+		select {
+		case <-time.After(max(saveInterval, 4*time.Since(start))):
+		case <-ctx.Done():
+		}
+	}
+	if err != nil {
+		return save()
+	}
+	return nil
+}
