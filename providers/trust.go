@@ -91,7 +91,7 @@ func (c *Catalog) checkReady(e *endpoint) *wire.Failure {
 	}
 	if strings.ContainsFunc(e.key.value, unicode.IsControl) {
 		return &wire.Failure{Kind: wire.NoKey,
-			Message: fmt.Sprintf("%s contains a line break or another control character; set it to the key alone", e.key.name)}
+			Message: fmt.Sprintf("%s has a line break or another control character; set it to the key alone", e.key.name)}
 	}
 	if g, missing := c.pendingGrant(e, e.key); missing {
 		return &wire.Failure{Kind: wire.Untrusted, Message: g.message()}
