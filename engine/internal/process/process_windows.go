@@ -1,26 +1,57 @@
 package process
 
 import (
-	"errors"
 	"os"
-	"os/exec"
-	"strconv"
+	"sync"
 	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
 )
 
-// detached keeps the console's Ctrl-C from the program, so that it is still
-// there to lead killTree to its children.
+// detached keeps the console's Ctrl-C from the program, so that it ends only
+// together with its children.
 func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
 
-func killTree(p *os.Process) error {
-	// Windows has no signal 0, and says so only of a process that is still ours.
-	if !errors.Is(p.Signal(syscall.Signal(0)), syscall.EWINDOWS) {
-		return os.ErrProcessDone
+// A tree is a program and its children, in a job. Windows kills them when the
+// job's handle is closed, as it is when this process ends.
+type tree struct {
+	mu  sync.Mutex
+	job windows.Handle
+}
+
+func prepare() {}
+
+// watch puts the program in a job. If that fails, only the program can be killed.
+func (t *tree) watch(p *os.Process) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return
 	}
-	if exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(p.Pid)).Run() != nil {
-		return p.Kill()
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	_ = p.WithHandle(func(handle uintptr) { _ = windows.AssignProcessToJobObject(job, windows.Handle(handle)) })
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.job = job
+}
+
+// release kills what is left of the tree.
+func (t *tree) release(*os.Process) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.job != 0 {
+		_ = windows.CloseHandle(t.job)
+		t.job = 0
 	}
-	return nil
+}
+
+func (t *tree) kill(p *os.Process) error {
+	defer t.release(p)
+	return p.Kill()
 }

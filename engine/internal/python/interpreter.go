@@ -39,7 +39,7 @@ const (
 // An interpreter is one Python process. Requests and replies are lines of JSON.
 type interpreter struct {
 	kill   context.CancelFunc
-	output tail
+	output process.Tail
 
 	requests chan request
 	lastID   atomic.Int64
@@ -67,7 +67,7 @@ func start(env []string) (*interpreter, error) {
 		env = os.Environ()
 	}
 	ctx, kill := context.WithCancel(context.Background())
-	in := &interpreter{kill: kill, requests: make(chan request), done: make(chan struct{})}
+	in := &interpreter{kill: kill, output: process.Tail{Size: maxOutput}, requests: make(chan request), done: make(chan struct{})}
 	program := findInterpreter(env)
 	cmd := process.Command(ctx, []string{program, "-c", hostSource("schemaplay_boot")}, "", slices.Concat(env, hostEnv))
 	replies, stdout := io.Pipe()
@@ -83,14 +83,13 @@ func start(env []string) (*interpreter, error) {
 	}
 	go in.write(stdin)
 	go func() {
-		_ = cmd.Wait()   // the result is in cmd.ProcessState
-		_ = cmd.Cancel() // kills any children that a crash left behind
+		_ = cmd.Wait() // the result is in cmd.ProcessState
 		stdout.Close()
 	}()
 	go func() {
 		defer close(in.done)
 		if in.err = in.read(replies); in.err == nil {
-			in.err = fmt.Errorf("%s ended (%s)%s", program, cmd.ProcessState, in.output.suffix())
+			in.err = fmt.Errorf("%s ended (%s)%s", program, cmd.ProcessState, in.printedClause())
 		}
 		kill()
 		_, _ = io.Copy(io.Discard, replies) // until Wait has returned
@@ -140,7 +139,7 @@ func (in *interpreter) roundTrip(ctx context.Context, operation string, argument
 		case <-in.done:
 			return reply{}, in.err
 		case <-ctx.Done():
-			return reply{}, fmt.Errorf("no answer from Python: %w%s", ctx.Err(), in.output.suffix())
+			return reply{}, fmt.Errorf("no answer from Python: %w%s", ctx.Err(), in.printedClause())
 		}
 	}
 }
@@ -196,25 +195,9 @@ func (in *interpreter) stop() {
 	<-in.done
 }
 
-// A tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	text []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = append(t.text, p...)
-	t.text = t.text[max(0, len(t.text)-maxOutput):]
-	return len(p), nil
-}
-
-// suffix returns the text as a clause for the end of an error message.
-func (t *tail) suffix() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if text := strings.TrimSpace(strings.ToValidUTF8(string(t.text), "")); text != "" {
+// printedClause returns what the process last printed, as a clause for the end of an error message.
+func (in *interpreter) printedClause() string {
+	if text := strings.TrimSpace(in.output.String()); text != "" {
 		return fmt.Sprintf(" after printing %q", text)
 	}
 	return ""
