@@ -1,7 +1,7 @@
 // Package providers turns a name such as openai:gpt-5.5 into a model that answers
 // requests, and records every HTTP exchange with it.
 //
-// Begin with [Open], which gathers the presets, the environment and the user's
+// Start with [Open], which gathers the presets, the environment and the user's
 // files into a [Catalog]. [Catalog.Model] gives a [Model], whose requests and
 // replies are those of package wire. Endpoints and keys stay inside the
 // catalog: nothing that a model returns holds either.

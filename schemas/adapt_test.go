@@ -15,9 +15,11 @@ import (
 
 func allTargets() []schemas.Target {
 	var targets []schemas.Target
-	for _, preset := range []string{"", "openai", "azure", "anthropic", "gemini", "xai", "deepseek", "kimi", "groq", "ollama", "llamacpp", "vllm"} {
+	for _, preset := range []string{"", "openai", "azure", "anthropic", "gemini", "xai", "deepseek", "kimi", "groq", "ollama", "llamacpp",
+		"vllm"} {
 		for _, format := range []bool{false, true} {
-			targets = append(targets, schemas.Target{Preset: preset, Format: format}, schemas.Target{Preset: preset, Format: format, Strict: true})
+			targets = append(targets, schemas.Target{Preset: preset, Format: format},
+				schemas.Target{Preset: preset, Format: format, Strict: true})
 		}
 	}
 	return targets
@@ -39,7 +41,8 @@ func TestAdaptKeepsNullableBesideATypeAndAUnion(t *testing.T) {
 }
 
 func TestAdapt(t *testing.T) {
-	const text, entry = `{"type":"string"}`, `{"type":"object","properties":{"key":{"type":"string"},"value":{"type":"integer"}},"required":["key","value"],"additionalProperties":false}`
+	const text, entry = `{"type":"string"}`, `{"type":"object","properties":{"key":{"type":"string"},"value":{"type":"integer"}},` +
+		`"required":["key","value"],"additionalProperties":false}`
 	for _, c := range []struct {
 		name             string
 		target           schemas.Target
@@ -57,7 +60,8 @@ func TestAdapt(t *testing.T) {
 		}, {
 			"a null that was allowed stays", openAIStrict,
 			`{"type":"object","properties":{"a":{"anyOf":[{"type":"string"},{"type":"null"}],"default":null}}}`,
-			`{"type":"object","properties":{"a":{"anyOf":[{"type":"string"},{"type":"null"}]}},"additionalProperties":false,"required":["a"]}`,
+			`{"type":"object","properties":{"a":{"anyOf":[{"type":"string"},{"type":"null"}]}},"additionalProperties":false,` +
+				`"required":["a"]}`,
 			"(root): closed the object", `{"a":null}`, `{"a":null}`,
 		}, {
 			"a list is wrapped", anthropicTool, `{"title":"L","type":"array"}`,
@@ -65,11 +69,13 @@ func TestAdapt(t *testing.T) {
 			"(root): wrapped the root in an object, as its property value", `{"value":[9007199254740993]}`, `[9007199254740993]`,
 		}, {
 			"a bound goes into the description", anthropicFormat,
-			holding(`{"type":"integer","description":"天数","minimum":1}`), holding(`{"type":"integer","description":"天数 (minimum: 1)"}`),
+			holding(`{"type":"integer","description":"天数","minimum":1}`),
+			holding(`{"type":"integer","description":"天数 (minimum: 1)"}`),
 			"/properties/a: moved minimum into the description", `not JSON`, `not JSON`,
 		}, {
 			"draft-04 bounds are read as such", anthropicFormat,
-			holding(`{"type":"integer","minimum":1,"exclusiveMinimum":true}`), holding(`{"type":"integer","description":"(exclusiveMinimum: 1)"}`),
+			holding(`{"type":"integer","minimum":1,"exclusiveMinimum":true}`),
+			holding(`{"type":"integer","description":"(exclusiveMinimum: 1)"}`),
 			"(root): wrote exclusiveMinimum as a number", `{}`, `{}`,
 		}, {
 			"a map becomes entries", openAIStrict,
@@ -80,22 +86,27 @@ func TestAdapt(t *testing.T) {
 			holding(`{}`), holding(`{"description":"(any value, written as JSON text)","type":"string"}`),
 			"/properties/a: asked for the value as JSON text in a string", `{"a":"[1]"}`, `{"a":[1]}`,
 		}, {
-			"a tool with no arguments stays one", openAIStrict, `{"type":"object"}`, `{"type":"object","properties":{},"additionalProperties":false}`,
+			"a tool with no arguments stays one", openAIStrict, `{"type":"object"}`,
+			`{"type":"object","properties":{},"additionalProperties":false}`,
 			"(root): closed the object", `{}`, `{}`,
 		}, {
 			"references are inlined", ollamaTool,
-			`{"type":"object","properties":{"a":{"$ref":"#/definitions/A","description":"mine"}},"definitions":{"A":{"const":"x","description":"theirs"}}}`,
+			`{"type":"object","properties":{"a":{"$ref":"#/definitions/A","description":"mine"}},"definitions":{"A":{"const":"x",` +
+				`"description":"theirs"}}}`,
 			`{"type":"object","properties":{"a":{"description":"mine","enum":["x"]}}}`,
 			"/properties/a: turned const into an enum", `{"a":"x"}`, `{"a":"x"}`,
 		}, {
-			"a tuple with no room is an empty list", openAIStrict, holding(`{"type":"array","prefixItems":[false],"items":{"type":"null"}}`), holding(`{"type":"array","items":{"type":"null"},"maxItems":0}`),
+			"a tuple with no room is an empty list", openAIStrict, holding(`{"type":"array","prefixItems":[false],` +
+				`"items":{"type":"null"}}`), holding(`{"type":"array","items":{"type":"null"},"maxItems":0}`),
 			"/properties/a: replaced true and false in prefixItems", `{"a":[]}`, `{"a":[]}`,
 		}, {
-			"an enum leaves its type behind", formatOn("gemini"), holding(`{"enum":[false]}`), holding(`{"type":"boolean","description":"(enum: [false])"}`),
+			"an enum leaves its type behind", formatOn("gemini"), holding(`{"enum":[false]}`),
+			holding(`{"type":"boolean","description":"(enum: [false])"}`),
 			"/properties/a: moved enum into the description", `{"a":false}`, `{"a":false}`,
 		}, {
 			"what an old draft ignores is not merged", openAIStrict,
-			`{"$schema":"http://json-schema.org/draft-07/schema#","definitions":{"A":{"type":"string"}},` + holding(`{"$ref":"#/definitions/A","type":"object"}`)[1:],
+			`{"$schema":"http://json-schema.org/draft-07/schema#","definitions":{"A":{"type":"string"}},` +
+				holding(`{"$ref":"#/definitions/A","type":"object"}`)[1:],
 			strings.TrimSuffix(holding(`{"$ref":"#/$defs/A"}`), "}") + `,"$defs":{"A":{"type":"string"}}}`,
 			"(root): removed the keywords beside $ref, which this draft ignores", `{"a":"x"}`, `{"a":"x"}`,
 		}, {
@@ -104,7 +115,8 @@ func TestAdapt(t *testing.T) {
 			"/properties/a: moved $ref into the description", `{"a":{}}`, `{"a":{}}`,
 		}, {
 			"allOf is merged before it is closed", openAIStrict,
-			`{"allOf":[{"type":"object","properties":{"a":{"type":"number","minimum":1}},"required":["a"]},{"properties":{"a":{"type":"integer","minimum":2}}}]}`,
+			`{"allOf":[{"type":"object","properties":{"a":{"type":"number","minimum":1}},` +
+				`"required":["a"]},{"properties":{"a":{"type":"integer","minimum":2}}}]}`,
 			holding(`{"type":"integer","minimum":2}`), "(root): merged allOf", `{"a":2}`, `{"a":2}`,
 		},
 	} {
@@ -129,7 +141,8 @@ func TestAdapt(t *testing.T) {
 func TestRestoreFollowsTheAnsweredBranch(t *testing.T) {
 	a, err := adapt(t, `{"oneOf":[
 		{"type":"object","properties":{"kind":{"const":"cat"},"age":{"type":"integer"},"pup":{"$ref":"#"}},"required":["kind"]},
-		{"type":"object","properties":{"kind":{"const":"dog"},"age":{"type":["integer","null"]},"pup":{"$ref":"#"}},"required":["kind"]}]}`, openAIStrict)
+		{"type":"object","properties":{"kind":{"const":"dog"},"age":{"type":["integer","null"]},"pup":{"$ref":"#"}},
+			"required":["kind"]}]}`, openAIStrict)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -140,7 +153,8 @@ func TestRestoreFollowsTheAnsweredBranch(t *testing.T) {
 }
 
 func TestAdaptEndsOnARecursiveChoice(t *testing.T) {
-	a, err := adapt(t, `{"type":"object","additionalProperties":{"minProperties":1,"anyOf":[{"type":"string"},{"$ref":"#"}]}}`, openAIStrict)
+	a, err := adapt(t, `{"type":"object","additionalProperties":{"minProperties":1,"anyOf":[{"type":"string"},{"$ref":"#"}]}}`,
+		openAIStrict)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -153,7 +167,8 @@ func TestAdaptEndsOnARecursiveChoice(t *testing.T) {
 func TestASampleCanHeedWhatWentIntoDescriptions(t *testing.T) {
 	original := mustParse(t, `{"type":"object","properties":{
 		"days":{"type":"integer","description":"Days (at most a year)","minimum":300,"maximum":366},
-		"code":{"type":"string","pattern":"^(?!0)\\([0-9]{3}\\)$"},"pair":{"type":"array","prefixItems":[{"type":"integer"},{"type":"string"}]}}}`)
+		"code":{"type":"string","pattern":"^(?!0)\\([0-9]{3}\\)$"},
+		"pair":{"type":"array","prefixItems":[{"type":"integer"},{"type":"string"}]}}}`)
 	a, err := original.Adapt(anthropicFormat)
 	if err != nil {
 		t.Fatal(err)
@@ -181,7 +196,8 @@ func TestAdaptKeepsToAnthropicsBudgets(t *testing.T) {
 func TestAdaptSaysWhyItCannot(t *testing.T) {
 	doubling := []string{`"d0":{"type":"string"}`}
 	for i := range 40 {
-		doubling = append(doubling, fmt.Sprintf(`"d%d":{"type":"object","properties":{"l":{"$ref":"#/$defs/d%d"},"r":{"$ref":"#/$defs/d%[2]d"}}}`, i+1, i))
+		doubling = append(doubling,
+			fmt.Sprintf(`"d%d":{"type":"object","properties":{"l":{"$ref":"#/$defs/d%d"},"r":{"$ref":"#/$defs/d%[2]d"}}}`, i+1, i))
 	}
 	for _, c := range []struct {
 		target       schemas.Target
@@ -219,25 +235,31 @@ func (m schemaMaker) draw(depth int) string {
 		`{"$ref":"#/$defs/A"}`, `{"$ref":"#/definitions/B","description":"d"}`, `{"allOf":[{"$ref":"#/$defs/A"}],"title":"t"}`,
 	}
 	if m.constraints {
-		forms = append(forms, `{"type":"string","minLength":2,"pattern":"(?=a)\\d","format":"uri"}`, `{"type":"number","minimum":1,"exclusiveMinimum":true,"multipleOf":2}`,
+		forms = append(forms, `{"type":"string","minLength":2,"pattern":"(?=a)\\d","format":"uri"}`,
+			`{"type":"number","minimum":1,"exclusiveMinimum":true,"multipleOf":2}`,
 			`{"enum":[1,"a",{}],"default":1}`, `false`, `{"$ref":"#/$defs/A","maxProperties":3}`, `{"not":{"$ref":"#/$defs/A"}}`)
 	}
 	if depth > 0 && rapid.IntRange(0, 3).Draw(m.t, "deeper") > 0 {
 		forms = []string{
-			`OBJECT`, `OBJECT`, `{"type":"array","items":SUB}`, `{"type":"object","additionalProperties":SUB}`, `{"anyOf":[SUB,{"type":"null"}]}`,
-			`{"anyOf":[OBJECT,SUB]}`, `{"oneOf":[{"type":"string"},OBJECT]}`, `{"allOf":[OBJECT,{"properties":{"z":SUB},"required":["z"]}]}`,
+			`OBJECT`, `OBJECT`, `{"type":"array","items":SUB}`, `{"type":"object","additionalProperties":SUB}`,
+			`{"anyOf":[SUB,{"type":"null"}]}`,
+			`{"anyOf":[OBJECT,SUB]}`, `{"oneOf":[{"type":"string"},OBJECT]}`,
+			`{"allOf":[OBJECT,{"properties":{"z":SUB},"required":["z"]}]}`,
 			`{"type":"object","properties":{"x":SUB,"y":SUB},"anyOf":[{"required":["x"]},{"required":["y"]}]}`,
 			`{"type":"object","properties":{"again":{"$ref":"#"}}}`,
 		}
 		if m.constraints {
-			forms = append(forms, `{"type":"array","items":[SUB,SUB],"additionalItems":false,"uniqueItems":true}`, `{"prefixItems":[SUB],"minItems":2}`,
-				`{"type":"object","patternProperties":{"^a":SUB},"propertyNames":{"maxLength":3}}`, `{"allOf":[SUB,SUB]}`, `{"oneOf":[SUB,SUB],"anyOf":[SUB,SUB]}`,
+			forms = append(forms, `{"type":"array","items":[SUB,SUB],"additionalItems":false,"uniqueItems":true}`,
+				`{"prefixItems":[SUB],"minItems":2}`,
+				`{"type":"object","patternProperties":{"^a":SUB},"propertyNames":{"maxLength":3}}`, `{"allOf":[SUB,SUB]}`,
+				`{"oneOf":[SUB,SUB],"anyOf":[SUB,SUB]}`,
 				`{"type":"object","if":OBJECT,"then":OBJECT,"required":["q"]}`)
 		}
 	}
 	schema := m.pick(forms...)
 	for range strings.Count(schema, "OBJECT") {
-		schema = strings.Replace(schema, "OBJECT", `{"type":"object","properties":{"a":SUB,"minimum":SUB},"required":`+m.pick(`[]`, `["a"]`, `["a","minimum"]`)+`}`, 1)
+		schema = strings.Replace(schema, "OBJECT",
+			`{"type":"object","properties":{"a":SUB,"minimum":SUB},"required":`+m.pick(`[]`, `["a"]`, `["a","minimum"]`)+`}`, 1)
 	}
 	for range strings.Count(schema, "SUB") {
 		schema = strings.Replace(schema, "SUB", m.draw(depth-1), 1)
@@ -279,7 +301,8 @@ func TestAnAdaptedSchemaLintsClean(t *testing.T) {
 			return
 		}
 		for _, i := range target.Lint(a.Schema) {
-			if i.Severity == schemas.Refusal || !slices.ContainsFunc(a.Changes, func(change string) bool { return strings.HasSuffix(change, i.Message) }) {
+			if i.Severity == schemas.Refusal ||
+				!slices.ContainsFunc(a.Changes, func(change string) bool { return strings.HasSuffix(change, i.Message) }) {
 				t.Errorf("unannounced: %+v", i)
 			}
 		}

@@ -3,23 +3,24 @@ package schemas
 import (
 	"encoding/json"
 
-	"github.com/schemaplay/schemaplay/schemas/internal/answer"
+	"github.com/schemaplay/schemaplay/schemas/internal/repair"
 )
 
-// A Judgement is what a schema makes of a model's text.
+// A Judgement is the result of checking a model's text against a schema.
 type Judgement struct {
 	// Value is the text as compact JSON, unrepaired, or nil if it is not one JSON value.
 	Value json.RawMessage
-	// Valid says whether the text satisfies the schema as it was written.
+	// Valid reports whether the text, unrepaired, satisfies the schema.
 	Valid bool
-	// Violations are what [Schema.Validate] gives for the text: the feedback for the model.
+	// Violations are the result of [Schema.Validate] on the text. They are the feedback
+	// for the model.
 	Violations []Problem
-	// Problems are the causes: those of the text, those of the shape, each
-	// violation that no repair removes, and last the "undeclared-field" notes,
-	// which a valid value can have too. Their paths lead into the repaired value.
+	// Problems are the causes, in this order: problems in the text around the value,
+	// problems in its shape, violations that no repair removes, and "undeclared-field"
+	// notes, which a valid value can have too. Their paths point into the repaired value.
 	Problems []Problem
-	// Repaired is the value once every repairable problem is undone, if it is then
-	// valid. It holds nothing that is in neither the text nor the schema's defaults.
+	// Repaired is the value after every repair, or nil if it is still invalid. Its content
+	// comes only from the text and the schema's defaults.
 	Repaired json.RawMessage
 }
 
@@ -27,7 +28,7 @@ type Judgement struct {
 func (s *Schema) Judge(text string) Judgement {
 	c := s.rules.Begin()
 	defer c.End()
-	v := answer.Judge(c, s.rules.Root, text)
+	v := repair.Judge(c, s.rules.Root, text)
 	j := Judgement{Valid: v.Violations == nil, Violations: problems(v.Violations), Problems: problems(v.Problems)}
 	if v.Written != nil {
 		j.Value = v.Written.JSON()

@@ -83,9 +83,11 @@ func TestJudgeNamesWrongText(t *testing.T) {
 		"prose":                      {"**Town:** Oslo [1]", "invalid-json", ""},
 		"nothing":                    {" ", "invalid-json", ""},
 		"trailing commas":            {`{"town":"Oslo","days":2,"tags":["cold","dry",],}`, "invalid-json", good},
-		"comments":                   {"{\"town\":\"Oslo\", // it's north }\n\"days\":2,/* x */\"tags\":[\"cold\",\"dry\"]}", "invalid-json", good},
-		"Python":                     {`{'town': 'Oslo', 'days': 2, 'tags': ['cold', 'dry'], 'x': None}`, "invalid-json extra-field/x", good},
-		"JavaScript":                 {fenced(`{town: "Oslo", days: 2, tags: ["cold", "dry"]}`), "fenced-json invalid-json", good},
+		"comments": {"{\"town\":\"Oslo\", // it's north }\n\"days\":2,/* x */\"tags\":[\"cold\",\"dry\"]}",
+			"invalid-json", good},
+		"Python": {`{'town': 'Oslo', 'days': 2, 'tags': ['cold', 'dry'], 'x': None}`, "invalid-json extra-field/x",
+			good},
+		"JavaScript": {fenced(`{town: "Oslo", days: 2, tags: ["cold", "dry"]}`), "fenced-json invalid-json", good},
 		"all at once": {
 			"<think>hm</think>\n" + fenced(`{"town":"Oslo","days":"2","tags":"cold, dry"}`),
 			"think-in-content fenced-json array-as-string/tags scalar-as-string/days", good,
@@ -97,12 +99,16 @@ func TestJudgeNamesWrongText(t *testing.T) {
 
 func TestJudgeNamesWrongShape(t *testing.T) {
 	const (
-		optional = `{"type":"object","additionalProperties":false,"properties":{"a":{"type":"object","properties":{"n":{"type":"integer"}}}}}`
+		optional = `{"type":"object","additionalProperties":false,"properties":{"a":{"type":"object",` +
+			`"properties":{"n":{"type":"integer"}}}}}`
 		nullable = `{"properties":{"v":{"anyOf":[{"type":"array","items":{"type":"integer"}},{"type":"null"}]}}}`
-		tree     = `{"$ref":"#/$defs/N","$defs":{"N":{"type":"object","required":["n"],"properties":{"n":{"type":"number"},"kids":{"type":"array","items":{"$ref":"#/$defs/N"}}}}}}`
-		pets     = `{"oneOf":[
-			{"type":"object","additionalProperties":false,"required":["kind"],"properties":{"kind":{"const":"cat"},"lives":{"type":"integer"}}},
-			{"type":"object","additionalProperties":false,"required":["kind"],"properties":{"kind":{"const":"dog"},"good":{"type":"boolean"}}}]}`
+		tree     = `{"$ref":"#/$defs/N","$defs":{"N":{"type":"object","required":["n"],"properties":{"n":{"type":"number"},` +
+			`"kids":{"type":"array","items":{"$ref":"#/$defs/N"}}}}}}`
+		pets = `{"oneOf":[
+			{"type":"object","additionalProperties":false,"required":["kind"],
+				"properties":{"kind":{"const":"cat"},"lives":{"type":"integer"}}},
+			{"type":"object","additionalProperties":false,"required":["kind"],
+				"properties":{"kind":{"const":"dog"},"good":{"type":"boolean"}}}]}`
 		merged = `{"allOf":[{"properties":{"a":{"type":"integer"}}},{"properties":{"b":{"type":"boolean"}}}],"unevaluatedProperties":false}`
 	)
 	for name, c := range map[string]struct{ schema, text, causes, repaired string }{
@@ -113,8 +119,10 @@ func TestJudgeNamesWrongShape(t *testing.T) {
 		"wrapper called properties": {report, `{"properties":` + good + `}`, "wrapper-key", good},
 		"two wrappers":              {report, `{"a":{"b":` + good + `}}`, "wrapper-key wrapper-key", good},
 		"wrapper named as a member": {report, `{"town":` + good + `}`, "wrapper-key", good},
-		"wrapper deeper down":       {report, `{"town":"Oslo","days":{"value":2},"tags":{"item":["cold","dry"]}}`, "wrapper-key/days wrapper-key/tags", good},
-		"wrapper around a string":   {report, `{"json":"{\"town\":\"Oslo\",\"days\":2,\"tags\":[\"cold\",\"dry\"]}"}`, "wrapper-key double-encoded", good},
+		"wrapper deeper down": {report, `{"town":"Oslo","days":{"value":2},"tags":{"item":["cold","dry"]}}`,
+			"wrapper-key/days wrapper-key/tags", good},
+		"wrapper around a string": {report, `{"json":"{\"town\":\"Oslo\",\"days\":2,\"tags\":[\"cold\",\"dry\"]}"}`,
+			"wrapper-key double-encoded", good},
 		"wrapper around a fault":    {report, `{"output":{"town":"Oslo","days":0,"tags":[]}}`, "wrapper-key schema-violation/days", ""},
 		"one member is no wrapper":  {report, `{"town":"Oslo"}`, "schema-violation/days schema-violation/tags", ""},
 		"wrapper, all optional":     {optional, `{"out":{"a":{}}}`, "wrapper-key", `{"a":{}}`},
@@ -124,27 +132,35 @@ func TestJudgeNamesWrongShape(t *testing.T) {
 		"a Python list in a string": {report, `{"town":"Oslo","days":2,"tags":"['cold', 'dry']"}`, "double-encoded/tags", good},
 		"a broken list in a string": {report, `{"town":"Oslo","days":2,"tags":"[\"cold\",\"dry"}`, "schema-violation/tags", ""},
 		"JSON in a string is data":  {report, `{"town":"[1]","days":0,"tags":["2"]}`, "schema-violation/days", ""},
-		"Chinese commas":            {report, `{"town":"长沙","days":2,"tags":"冷，干、晴"}`, "array-as-string/tags", `{"town":"长沙","days":2,"tags":["冷","干","晴"]}`},
-		"a plain string":            {report, `{"town":"Oslo","days":2,"tags":"cold"}`, "array-as-string/tags", `{"town":"Oslo","days":2,"tags":["cold"]}`},
-		"a word is no number":       {report, `{"town":"Oslo","days":"two","tags":[]}`, "schema-violation/days", ""},
-		"a fraction is no integer":  {report, `{"town":"Oslo","days":"2.5","tags":[]}`, "schema-violation/days", ""},
-		"a big integer":             {`{"type":"integer"}`, `"9007199254740993"`, "scalar-as-string", `9007199254740993`},
-		"nothing is invented":       {report, `{"town":"Oslo","tags":[],"dys":2}`, "extra-field/dys schema-violation/days", ""},
-		"a quoted enum member":      {`{"enum":[1,2]}`, `"2"`, "scalar-as-string", `2`},
-		"a quoted null":             {nullable, `{"v":"None"}`, "scalar-as-string/v", `{"v":null}`},
-		"numbers in a comma string": {nullable, `{"v":"1, 2"}`, "array-as-string/v scalar-as-string/v/0 scalar-as-string/v/1", `{"v":[1,2]}`},
-		"words for numbers":         {nullable, `{"v":"one, two"}`, "schema-violation/v", ""},
-		"through recursion":         {tree, `{"n":1,"kids":[{"n":2,"kids":"[{\"n\":\"3\"}]"}]}`, "double-encoded/kids/0/kids scalar-as-string/kids/0/kids/0/n", `{"n":1,"kids":[{"n":2,"kids":[{"n":3}]}]}`},
-		"through a tagged union":    {pets, `{"kind":"dog","good":"true"}`, "scalar-as-string/good", `{"kind":"dog","good":true}`},
-		"the tag picks the branch":  {pets, `{"kind":"dog","good":"very"}`, "schema-violation/good", ""},
-		"through allOf":             {merged, `{"a":"1","b":"False","c":0}`, "scalar-as-string/a scalar-as-string/b extra-field/c", `{"a":1,"b":false}`},
-		"a required default":        {`{"required":["u"],"properties":{"u":{"default":"C"},"o":{"default":1}}}`, `{}`, "default-filled/u", `{"u":"C"}`},
-		"undeclared":                {tree, `{"n":1,"kids":[{"n":2,"a/b":3}]}`, "undeclared-field/kids/0/a~1b", `{"n":1,"kids":[{"n":2,"a/b":3}]}`},
-		"declared by allOf":         {merged, `{"a":1,"b":true}`, "", `{"a":1,"b":true}`},
-		"a map declares all":        {`{"properties":{"a":{}},"additionalProperties":{"type":"integer"}}`, `{"b":1}`, "", `{"b":1}`},
-		"an array of itself":        {`{"type":"array","items":{"$ref":"#"}}`, `"a, b"`, "schema-violation", ""},
+		"Chinese commas": {report, `{"town":"长沙","days":2,"tags":"冷，干、晴"}`, "array-as-string/tags",
+			`{"town":"长沙","days":2,"tags":["冷","干","晴"]}`},
+		"a plain string": {report, `{"town":"Oslo","days":2,"tags":"cold"}`, "array-as-string/tags",
+			`{"town":"Oslo","days":2,"tags":["cold"]}`},
+		"a word is no number":      {report, `{"town":"Oslo","days":"two","tags":[]}`, "schema-violation/days", ""},
+		"a fraction is no integer": {report, `{"town":"Oslo","days":"2.5","tags":[]}`, "schema-violation/days", ""},
+		"a big integer":            {`{"type":"integer"}`, `"9007199254740993"`, "scalar-as-string", `9007199254740993`},
+		"nothing is invented":      {report, `{"town":"Oslo","tags":[],"dys":2}`, "extra-field/dys schema-violation/days", ""},
+		"a quoted enum member":     {`{"enum":[1,2]}`, `"2"`, "scalar-as-string", `2`},
+		"a quoted null":            {nullable, `{"v":"None"}`, "scalar-as-string/v", `{"v":null}`},
+		"numbers in a comma string": {nullable, `{"v":"1, 2"}`, "array-as-string/v scalar-as-string/v/0 scalar-as-string/v/1",
+			`{"v":[1,2]}`},
+		"words for numbers": {nullable, `{"v":"one, two"}`, "schema-violation/v", ""},
+		"through recursion": {tree, `{"n":1,"kids":[{"n":2,"kids":"[{\"n\":\"3\"}]"}]}`,
+			"double-encoded/kids/0/kids scalar-as-string/kids/0/kids/0/n", `{"n":1,"kids":[{"n":2,"kids":[{"n":3}]}]}`},
+		"through a tagged union":   {pets, `{"kind":"dog","good":"true"}`, "scalar-as-string/good", `{"kind":"dog","good":true}`},
+		"the tag picks the branch": {pets, `{"kind":"dog","good":"very"}`, "schema-violation/good", ""},
+		"through allOf": {merged, `{"a":"1","b":"False","c":0}`, "scalar-as-string/a scalar-as-string/b extra-field/c",
+			`{"a":1,"b":false}`},
+		"a required default": {`{"required":["u"],"properties":{"u":{"default":"C"},"o":{"default":1}}}`, `{}`, "default-filled/u",
+			`{"u":"C"}`},
+		"undeclared": {tree, `{"n":1,"kids":[{"n":2,"a/b":3}]}`, "undeclared-field/kids/0/a~1b",
+			`{"n":1,"kids":[{"n":2,"a/b":3}]}`},
+		"declared by allOf":  {merged, `{"a":1,"b":true}`, "", `{"a":1,"b":true}`},
+		"a map declares all": {`{"properties":{"a":{}},"additionalProperties":{"type":"integer"}}`, `{"b":1}`, "", `{"b":1}`},
+		"an array of itself": {`{"type":"array","items":{"$ref":"#"}}`, `"a, b"`, "schema-violation", ""},
 		"a chain of would-be wrappers": {
-			`{"type":"object","properties":{"a":{"$ref":"#"},"b":{"$ref":"#"}}}`, strings.Repeat(`{"a":{"b":`, 60) + "1" + strings.Repeat("}}", 60),
+			`{"type":"object","properties":{"a":{"$ref":"#"},"b":{"$ref":"#"}}}`,
+			strings.Repeat(`{"a":{"b":`, 60) + "1" + strings.Repeat("}}", 60),
 			"schema-violation" + strings.Repeat("/a/b", 60), "",
 		},
 		"a scalar in a fence": {`{"type":"integer"}`, fenced("42"), "fenced-json", `42`},

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
-	"github.com/schemaplay/schemaplay/schemas/internal/feature"
+	"github.com/schemaplay/schemaplay/schemas/internal/subset"
 )
 
 // A Severity says how much an [Issue] matters.
@@ -16,7 +16,8 @@ type Severity string
 
 // The severities.
 const (
-	// Refusal predicts that the request is refused, on the provider's own word.
+	// Refusal predicts that the request is refused, according to the provider's
+	// documentation or recorded traffic.
 	Refusal Severity = "error"
 	// Warning is anything else: what is dropped, ignored or misspelt, and a
 	// refusal that is disputed or only reported.
@@ -34,11 +35,11 @@ type Issue struct {
 	Path    string `json:"path"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy"`
-	// Source is the address at which the rule can be read.
+	// Source is where the rule is documented.
 	Source string `json:"source,omitempty"`
 }
 
-// A Target is a place that a schema is sent to.
+// A Target is the provider, model and part of a request that a schema is sent to.
 type Target struct {
 	// Preset is empty for a provider that is known only by its wire. Model is
 	// the id, without the provider.
@@ -48,26 +49,26 @@ type Target struct {
 	Strict bool
 }
 
-// Lint says what the target will refuse, drop or ignore in a schema, refusals
-// first. The schema need not be sound, but text that is no JSON has no issues.
+// Lint lists what the target will refuse, drop or ignore in a schema, refusals first.
+// The schema need not be valid. Text that is not JSON has no issues.
 func (t Target) Lint(schema json.RawMessage) []Issue {
 	n, err := document.ParseJSON(schema)
 	if err != nil {
 		return nil
 	}
-	return tidy(t.lint(feature.NewDoc(n)))
+	return sortIssues(t.lint(subset.NewDoc(n)))
 }
 
-func (t Target) lint(d *feature.Doc) []Issue {
+func (t Target) lint(d *subset.Doc) []Issue {
 	var issues []Issue
-	told := map[feature.Hit]bool{}
-	for _, s := range t.subsets() {
+	reported := map[subset.Hit]bool{}
+	for _, s := range t.ruleSets() {
 		for _, r := range s.allRules() {
 			for _, f := range r.features {
 				for _, hit := range d.Find(f) {
 					// A guess from another provider's rules adds nothing to a known rule.
-					if !s.borrowed || !told[hit] {
-						told[hit], issues = true, append(issues, s.issue(r, f, hit))
+					if !s.guessed || !reported[hit] {
+						reported[hit], issues = true, append(issues, s.issue(r, f, hit))
 					}
 				}
 			}
@@ -76,27 +77,29 @@ func (t Target) lint(d *feature.Doc) []Issue {
 	return issues
 }
 
-// A subset is the part of JSON Schema that some targets take.
-type subset struct {
+// A ruleSet holds the lint rules for the subset of JSON Schema that some targets
+// accept.
+type ruleSet struct {
 	// name is the subject of the messages.
 	name    string
 	applies func(Target) bool
-	// borrowed marks another provider's rules, which are only a guess.
-	borrowed bool
-	rules    []lintRule
-	// budgets hold for all the schemas of a request together.
+	// guessed marks another provider's rules, used because this provider's are unknown.
+	guessed bool
+	rules   []lintRule
+	// budgets are limits on the sum over all schemas of a request.
 	budgets []budget
 }
 
-// A lintRule says what becomes of some features, and on whose word.
+// A lintRule says what a provider does with some features, and where that is
+// documented.
 type lintRule struct {
 	effect   effect
 	source   string
-	features []feature.Feature
+	features []subset.Feature
 }
 
 type budget struct {
-	measure feature.Measure
+	measure subset.Measure
 	limit   int
 	source  string
 }
@@ -115,12 +118,13 @@ const (
 	empties   effect = "can only answer {} for"
 )
 
-func (t Target) subsets() []subset {
-	return slices.DeleteFunc(slices.Clone(subsets()), func(s subset) bool { return !s.applies(t) })
+func (t Target) ruleSets() []ruleSet {
+	return slices.DeleteFunc(slices.Clone(ruleSets()), func(s ruleSet) bool { return !s.applies(t) })
 }
 
-// allRules adds the budgets, which one schema can overspend alone.
-func (s subset) allRules() []lintRule {
+// allRules returns the rules, plus one for each budget, since a single schema can
+// exceed it.
+func (s ruleSet) allRules() []lintRule {
 	rules := slices.Clone(s.rules)
 	for _, b := range s.budgets {
 		rules = append(rules, on(refuses, b.source, b.measure.Above(b.limit)))
@@ -128,20 +132,21 @@ func (s subset) allRules() []lintRule {
 	return rules
 }
 
-func (s subset) issue(r lintRule, f feature.Feature, hit feature.Hit) Issue {
+func (s ruleSet) issue(r lintRule, f subset.Feature, hit subset.Hit) Issue {
 	i := Issue{
 		Code: "keyword-ignored", Severity: Warning, Path: hit.Path, Source: r.source,
 		Message: fmt.Sprintf("%s %s %s.", s.name, r.effect, hit.What), Remedy: f.Advice + ".",
 	}
 	switch r.effect {
 	case refuses, mayRefuse, breaksOn:
-		i.Code = [...]string{feature.Keyword: "schema-keyword-rejected", feature.Loose: "schema-not-strict", feature.Size: "schema-too-complex"}[f.Kind]
+		i.Code = [...]string{subset.Keyword: "schema-keyword-rejected", subset.NotStrict: "schema-not-strict",
+			subset.Size: "schema-too-complex"}[f.Kind]
 	case drops:
 		i.Code = "keyword-dropped"
 	case misreads, unrolls, empties:
 		i.Code = "keyword-misread"
 	}
-	if s.borrowed {
+	if s.guessed {
 		i.Message += " This provider's own rules are not known."
 	} else if r.effect == refuses {
 		i.Severity = Refusal
@@ -149,13 +154,13 @@ func (s subset) issue(r lintRule, f feature.Feature, hit feature.Hit) Issue {
 	return i
 }
 
-// tidy puts refusals first, and keeps one issue for each code and place.
-func tidy(issues []Issue) []Issue {
+// sortIssues puts refusals first, and keeps one issue for each code and path.
+func sortIssues(issues []Issue) []Issue {
 	slices.SortStableFunc(issues, func(a, b Issue) int { return cmp.Compare(a.Severity, b.Severity) })
 	seen := map[[4]string]bool{}
 	return slices.DeleteFunc(issues, func(i Issue) bool {
 		key := [4]string{i.Code, i.Schema, i.Path}
-		if i.Path == "" { // several rules speak of the whole
+		if i.Path == "" { // several rules can apply to the root
 			key[3] = i.Message
 		}
 		repeated := seen[key]

@@ -42,7 +42,8 @@ func nested(levels int) string {
 	return schema
 }
 
-const tree = `{"type":"object","properties":{"kids":{"type":"array","items":{"$ref":"#"}}},"required":["kids"],"additionalProperties":false}`
+const tree = `{"type":"object","properties":{"kids":{"type":"array","items":{"$ref":"#"}}},"required":["kids"],` +
+	`"additionalProperties":false}`
 
 // brief shows issues as "severity code path", separated by commas.
 func brief(issues []schemas.Issue) string {
@@ -73,14 +74,18 @@ func TestLintSchema(t *testing.T) {
 		{"ten levels", openAIStrict, nested(10), ""},
 		{"eleven levels", openAIStrict, nested(11), "error schema-too-complex"},
 		{"six levels on Azure", schemas.Target{Preset: "azure", Strict: true}, nested(6), "warning schema-too-complex"},
-		{"a fine-tune", schemas.Target{Preset: "openai", Model: "ft:x", Strict: true}, holding(`{"type":"integer","minimum":1}`), refused + "/minimum"},
+		{"a fine-tune", schemas.Target{Preset: "openai", Model: "ft:x", Strict: true}, holding(`{"type":"integer","minimum":1}`),
+			refused + "/minimum"},
 		{"OpenAI without strict", formatOn("openai"), many(1, `{"oneOf":[{}]}`), ""},
-		{"sim:strict is always strict", schemas.Target{Preset: "sim", Model: "strict"}, many(1, `{"type":"string"}`), "error schema-not-strict /properties/f0"},
-		{"an unknown provider's strict mode", schemas.Target{Strict: true}, many(1, `{"type":"string"}`), "warning schema-not-strict /properties/f0"},
+		{"sim:strict is always strict", schemas.Target{Preset: "sim", Model: "strict"}, many(1, `{"type":"string"}`),
+			"error schema-not-strict /properties/f0"},
+		{"an unknown provider's strict mode", schemas.Target{Strict: true}, many(1, `{"type":"string"}`),
+			"warning schema-not-strict /properties/f0"},
 
 		{"a bound, strict or not", anthropicFormat, holding(`{"type":"integer","minimum":1}`), refused + "/minimum"},
 		{"a bound in a plain tool", anthropicTool, holding(`{"type":"integer","minimum":1}`), ""},
-		{"properties named like keywords", anthropicFormat, `{"type":"object","additionalProperties":false,"properties":{"minimum":{"type":"string"},"oneOf":{"type":"string","default":{"not":1}}}}`, ""},
+		{"properties named like keywords", anthropicFormat, `{"type":"object","additionalProperties":false,` +
+			`"properties":{"minimum":{"type":"string"},"oneOf":{"type":"string","default":{"not":1}}}}`, ""},
 		{"minItems 1", anthropicFormat, holding(`{"type":"array","minItems":1}`), ""},
 		{"minItems 2", anthropicFormat, holding(`{"type":"array","minItems":2}`), refused + "/minItems"},
 		{"recursion", anthropicFormat, tree, "error schema-keyword-rejected /properties/kids/items/$ref"},
@@ -97,32 +102,43 @@ func TestLintSchema(t *testing.T) {
 		{"anyOf beside another constraint", anthropicFormat, holding(`{"format":"date","anyOf":[{"type":"string"}]}`), ""},
 		{"a long repeat", anthropicFormat, holding(`{"type":"string","pattern":"^a{1,500}$"}`), doubted + "/pattern"},
 		{"a short one", anthropicFormat, holding(`{"type":"string","pattern":"^a{4}b{1,64}$"}`), ""},
-		{"a target among components", anthropicFormat, strings.Replace(holding(`{"$ref":"#/components/A"}`), "{", `{"components":{"A":{"type":"number","minimum":1}},`, 1), "error schema-keyword-rejected /components/A/minimum"},
+		{"a target among components", anthropicFormat, strings.Replace(holding(`{"$ref":"#/components/A"}`), "{",
+			`{"components":{"A":{"type":"number","minimum":1}},`, 1), "error schema-keyword-rejected /components/A/minimum"},
 
-		{"Gemini and a loop with no way out", formatOn("gemini"), holding(`{"$ref":"#"}`), refused + "/$ref, warning keyword-misread /properties/a/$ref"},
+		{"Gemini and a loop with no way out", formatOn("gemini"), holding(`{"$ref":"#"}`),
+			refused + "/$ref, warning keyword-misread /properties/a/$ref"},
 		{"Gemini and a loop through a list", formatOn("gemini"), tree, "warning keyword-misread /properties/kids/items/$ref"},
-		{"Gemini and a loop through null", formatOn("gemini"), holding(`{"anyOf":[{"$ref":"#"},{"type":"null"}]}`), "warning keyword-misread /properties/a/anyOf/0/$ref"},
-		{"Gemini and a described $ref", formatOn("gemini"), `{"properties":{"a":{"$ref":"#/$defs/A","description":"d"}},"$defs":{"A":{}}}`, doubted + "/$ref"},
-		{"Gemini and a narrowed $ref", formatOn("gemini"), `{"properties":{"a":{"$ref":"#/$defs/A","minimum":1}},"$defs":{"A":{}}}`, refused + "/$ref"},
+		{"Gemini and a loop through null", formatOn("gemini"), holding(`{"anyOf":[{"$ref":"#"},{"type":"null"}]}`),
+			"warning keyword-misread /properties/a/anyOf/0/$ref"},
+		{"Gemini and a described $ref", formatOn("gemini"), `{"properties":{"a":{"$ref":"#/$defs/A","description":"d"}},"$defs":{"A":{}}}`,
+			doubted + "/$ref"},
+		{"Gemini and a narrowed $ref", formatOn("gemini"), `{"properties":{"a":{"$ref":"#/$defs/A","minimum":1}},"$defs":{"A":{}}}`,
+			refused + "/$ref"},
 		{"xAI and a closed tuple", formatOn("xai"), holding(`{"type":"array","prefixItems":[{"type":"string"}],"items":false}`), ""},
 		{"Kimi and oneOf beside type", formatOn("kimi"), holding(`{"type":"string","oneOf":[{"minLength":1}]}`), ignored + "/oneOf"},
-		{"Kimi and definitions", formatOn("kimi"), `{"properties":{"a":{"$ref":"#/definitions/A"}},"definitions":{"A":{}}}`, doubted + "/$ref"},
-		{"Groq's own rule stands alone", schemas.Target{Preset: "groq", Format: true, Strict: true}, `{"type":"object"}`, "error schema-not-strict"},
+		{"Kimi and definitions", formatOn("kimi"), `{"properties":{"a":{"$ref":"#/definitions/A"}},"definitions":{"A":{}}}`,
+			doubted + "/$ref"},
+		{"Groq's own rule stands alone", schemas.Target{Preset: "groq", Format: true, Strict: true}, `{"type":"object"}`,
+			"error schema-not-strict"},
 		{"Ollama by its wire", schemas.Target{Wire: "ollama"}, holding(`{"const":1}`), "warning keyword-dropped /properties/a/const"},
 		{"Gemini and const", formatOn("gemini"), holding(`{"const":"x"}`), ignored + "/const"},
 		{"xAI and a boolean schema", formatOn("xai"), holding(`true`), refused},
 		{"xAI and a long string", formatOn("xai"), holding(`{"type":"string","maxLength":4000}`), ignored + "/maxLength"},
 		{"xAI and a free object", formatOn("xai"), holding(`{"type":"object"}`), "warning keyword-misread /properties/a"},
-		{"DeepSeek strict", schemas.Target{Preset: "deepseek", Strict: true}, holding(`{"type":"string","minLength":1}`), refused + "/minLength"},
-		{"Kimi and a reserved name", formatOn("kimi"), `{"type":"object","properties":{"required":{}}}`, "error schema-keyword-rejected /properties/required"},
-		{"Groq strict", schemas.Target{Preset: "groq", Format: true, Strict: true}, many(1, `{"type":"string"}`), "error schema-not-strict /properties/f0"},
+		{"DeepSeek strict", schemas.Target{Preset: "deepseek", Strict: true}, holding(`{"type":"string","minLength":1}`),
+			refused + "/minLength"},
+		{"Kimi and a reserved name", formatOn("kimi"), `{"type":"object","properties":{"required":{}}}`,
+			"error schema-keyword-rejected /properties/required"},
+		{"Groq strict", schemas.Target{Preset: "groq", Format: true, Strict: true}, many(1, `{"type":"string"}`),
+			"error schema-not-strict /properties/f0"},
 		{"Ollama deletes $ref", ollamaTool, holding(`{"$ref":"#"}`), "warning keyword-dropped /properties/a/$ref"},
 		{"Ollama keeps items whole", ollamaTool, holding(`{"type":"array","items":{"$ref":"#","minimum":1}}`), ""},
 		{"llama.cpp bounds integers", formatOn("llamacpp"), holding(`{"type":"integer","minimum":1}`), ""},
 		{"llama.cpp does not bound numbers", formatOn("llamacpp"), holding(`{"type":"number","minimum":1}`), ignored + "/minimum"},
 		{"nor does Ollama's format", formatOn("ollama"), holding(`{"type":"number","minimum":1}`), ignored + "/minimum"},
 		{"llama.cpp keeps a tuple", formatOn("llamacpp"), holding(`{"type":"array","prefixItems":[{"type":"string"}]}`), ""},
-		{"llama.cpp makes allOf an object", formatOn("llamacpp"), holding(`{"allOf":[{"type":"string"}]}`), "warning keyword-misread /properties/a/allOf"},
+		{"llama.cpp makes allOf an object", formatOn("llamacpp"), holding(`{"allOf":[{"type":"string"}]}`),
+			"warning keyword-misread /properties/a/allOf"},
 		{"a class that kills Ollama", formatOn("ollama"), holding(`{"type":"string","pattern":"^\\d$"}`), doubted + "/pattern"},
 		{"vLLM and lengths", formatOn("vllm"), holding(`{"type":"string","pattern":"a","maxLength":3}`), doubted + "/maxLength"},
 	} {
@@ -154,12 +170,15 @@ func TestLintRequest(t *testing.T) {
 	}{
 		{"forcing", request{Preset: "anthropic", Tools: tool, Forced: true}, ""},
 		{"forcing with thinking", request{Preset: "anthropic", Tools: tool, Forced: true, Extra: thinking}, "error tool-choice-rejected"},
-		{"a model that is never forced", request{Preset: "anthropic", Model: "claude-opus-5-5", Tools: tool, Forced: true, Extra: thinking}, "error tool-choice-rejected"},
+		{"a model that is never forced", request{Preset: "anthropic", Model: "claude-opus-5-5", Tools: tool, Forced: true, Extra: thinking},
+			"error tool-choice-rejected"},
 		{"thinking by default", request{Preset: "deepseek", Tools: tool, Forced: true}, "warning tool-choice-rejected"},
 		{"thinking turned off", request{Preset: "deepseek", Tools: tool, Forced: true, NoThinking: true}, ""},
-		{"thinking turned off by hand", request{Preset: "qwen", Tools: tool, Forced: true, Extra: json.RawMessage(`{"enable_thinking":false}`)}, ""},
+		{"thinking turned off by hand",
+			request{Preset: "qwen", Tools: tool, Forced: true, Extra: json.RawMessage(`{"enable_thinking":false}`)}, ""},
 		{"the MiniMax case", request{Preset: "minimax", Tools: tool, Forced: true}, "warning tool-choice-ignored"},
-		{"a format with tools", request{Preset: "gemini", Model: "gemini-2.5-flash", Tools: tool, Format: format}, "warning format-with-tools-rejected"},
+		{"a format with tools", request{Preset: "gemini", Model: "gemini-2.5-flash", Tools: tool, Format: format},
+			"warning format-with-tools-rejected"},
 		{"which Gemini 3 takes", request{Preset: "gemini", Model: "gemini-3-pro", Tools: tool, Format: format}, ""},
 		{"a format that the endpoint lacks", request{Preset: "deepseek", Wire: "openai", Format: format}, "warning native-format-rejected"},
 		{"a format that a route drops", request{Preset: "ollama", Wire: "anthropic", Format: format}, "warning native-format-ignored"},
@@ -171,15 +190,19 @@ func TestLintRequest(t *testing.T) {
 		{"a prefill", request{Preset: "anthropic", Model: "claude-sonnet-4-6", Prefilled: true}, "error request-rejected"},
 		{"which older models take", request{Preset: "anthropic", Model: "claude-sonnet-4-5", Prefilled: true}, ""},
 		{"a temperature on Kimi", request{Preset: "kimi", Temperature: new(0.2)}, "warning request-rejected"},
-		{"thinking without a stream", request{Preset: "qwen", Extra: json.RawMessage(`{"enable_thinking":true}`)}, "warning request-rejected"},
+		{"thinking without a stream", request{Preset: "qwen", Extra: json.RawMessage(`{"enable_thinking":true}`)},
+			"warning request-rejected"},
 
 		{"a budget kept", request{Preset: "anthropic", Tools: []schemas.Offer{thirteen, {Name: "lax", Schema: thirteen.Schema}}}, ""},
-		{"a budget spent together", request{Preset: "anthropic", Tools: []schemas.Offer{thirteen}, Format: &thirteen}, "error schema-too-complex"},
+		{"a budget spent together", request{Preset: "anthropic", Tools: []schemas.Offer{thirteen}, Format: &thirteen},
+			"error schema-too-complex"},
 		{"21 strict tools", request{Preset: "anthropic", Tools: slices.Repeat([]schemas.Offer{*format}, 21)}, "error schema-too-complex"},
 
 		{"a Chinese name", request{Preset: "openai", Tools: named("天气")}, "error name-rejected"},
-		{"a format's name", request{Preset: "openai", Wire: "openai", Format: &schemas.Offer{Name: "A b", Schema: plain, Strict: true}}, "error name-rejected"},
-		{"which Anthropic is not sent", request{Preset: "anthropic", Wire: "anthropic", Format: &schemas.Offer{Name: "A b", Schema: plain}}, ""},
+		{"a format's name", request{Preset: "openai", Wire: "openai", Format: &schemas.Offer{Name: "A b", Schema: plain, Strict: true}},
+			"error name-rejected"},
+		{"which Anthropic is not sent", request{Preset: "anthropic", Wire: "anthropic", Format: &schemas.Offer{Name: "A b", Schema: plain}},
+			""},
 		{"a dot on Gemini", request{Preset: "gemini", Tools: named("a.b")}, ""},
 		{"a digit first on Gemini", request{Preset: "gemini", Tools: named("1a")}, "error name-rejected"},
 		{"a disputed length", request{Preset: "anthropic", Tools: named(strings.Repeat("a", 65))}, "warning name-rejected"},
@@ -209,7 +232,8 @@ func TestLintWhatPeopleType(t *testing.T) {
 		{`{"minimum":5,"maximum":1}`, "warning schema-unsatisfiable /properties/a/minimum", "Correct"},
 		{`{"type":"integer","enum":["1","2"]}`, "warning schema-unsatisfiable /properties/a/enum", "Correct"},
 		{`{"type":"integer","required":true}`, "error schema-invalid /properties/a/required", "parent"},
-		{`{"type":"str","required":true}`, "error schema-invalid /properties/a/type, error schema-invalid /properties/a/required", "string"},
+		{`{"type":"str","required":true}`, "error schema-invalid /properties/a/type, error schema-invalid /properties/a/required",
+			"string"},
 	} {
 		t.Run(c.property, func(t *testing.T) {
 			var issues []schemas.Issue
@@ -230,7 +254,8 @@ func TestLintWhatPeopleType(t *testing.T) {
 
 // The playground lints as the user types, so any JSON at all can arrive.
 func FuzzLint(f *testing.F) {
-	for _, seed := range []string{tree, `true`, `[1]`, `{"$ref":1,"anyOf":{},"allOf":[1],"properties":[1],"required":true,"enum":3,"type":{},"items":[[]]}`, `{"$ref":"#"}`} {
+	for _, seed := range []string{tree, `true`, `[1]`,
+		`{"$ref":1,"anyOf":{},"allOf":[1],"properties":[1],"required":true,"enum":3,"type":{},"items":[[]]}`, `{"$ref":"#"}`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, schema string) {

@@ -104,7 +104,8 @@ func TestAUnionAcceptsWhatItsMembersDo(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, value := range []json.RawMessage{a.Sample(0), b.Sample(0), arbitrary.Value().Draw(t, "value").JSON()} {
-			want := b.Validate(value) == nil || slices.ContainsFunc(a.Variants(), func(v *schemas.Schema) bool { return v.Validate(value) == nil })
+			want := b.Validate(value) == nil ||
+				slices.ContainsFunc(a.Variants(), func(v *schemas.Schema) bool { return v.Validate(value) == nil })
 			if got := union.Validate(value) == nil; got != want || !got && a.Validate(value) == nil {
 				t.Fatalf("%s: valid is %t by %s", value, got, union.JSON())
 			}
@@ -139,7 +140,8 @@ func FuzzJudge(f *testing.F) {
 		f.Fatal(err)
 	}
 	judges := []*schemas.Schema{mustParse(f, report), mustParse(f, expression), mustParse(f, string(catalog))}
-	for _, seed := range []string{good, markup, report, "<think>[</think>" + fenced(`{'a': {town: "x", /* } */ "tags": "a，b",}}`), negated(3, `"1"`), `[1e9999]`} {
+	for _, seed := range []string{good, markup, report, "<think>[</think>" + fenced(`{'a': {town: "x", /* } */ "tags": "a，b",}}`),
+		negated(3, `"1"`), `[1e9999]`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -152,7 +154,8 @@ func FuzzJudge(f *testing.F) {
 func FuzzSchema(f *testing.F) {
 	for _, seed := range []string{
 		report, expression, `{"oneOf":[{"$ref":"#/x"},{"nullable":true,"items":[true]}],"x":{"id":"#a","not":{"enum":[]}}}`,
-		`{"$id":"urn:a","$dynamicAnchor":"n","items":{"$dynamicRef":"#n"},"patternProperties":{"(?=a)":{"$ref":"#/patternProperties/(?=a)/not","not":false}}}`,
+		`{"$id":"urn:a","$dynamicAnchor":"n","items":{"$dynamicRef":"#n"},` +
+			`"patternProperties":{"(?=a)":{"$ref":"#/patternProperties/(?=a)/not","not":false}}}`,
 	} {
 		f.Add(seed, good)
 	}

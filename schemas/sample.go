@@ -8,11 +8,10 @@ import (
 	"github.com/schemaplay/schemaplay/schemas/internal/sample"
 )
 
-// Sample returns a believable valid value, the same one for the same seed. It
-// uses the schema's own constants, examples and defaults, and otherwise goes by
-// formats, patterns, bounds and the names of properties, in Chinese if the schema
-// has Chinese in it. If the search finds no valid value, as when there is none,
-// the last attempt is returned.
+// Sample returns a plausible valid value, the same one for the same seed. It uses the
+// schema's constants, examples and defaults, and otherwise its formats, patterns,
+// bounds and property names. The text is Chinese if the schema contains Chinese. If no
+// valid value is found, the last attempt is returned.
 func (s *Schema) Sample(seed int) json.RawMessage {
 	chinese := strings.ContainsFunc(s.description+string(s.text), func(r rune) bool { return unicode.Is(unicode.Han, r) })
 	c := s.rules.Begin()

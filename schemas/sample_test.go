@@ -7,9 +7,13 @@ import (
 
 func TestSamplesAreBelievable(t *testing.T) {
 	for schema, want := range map[string]string{
-		`{"properties":{"fullName":{},"work_email":{},"phone":{},"city":{},"age":{"type":"integer"},"confidence":{"type":"number","minimum":0,"maximum":1}}}`: `{"fullName":"Maya Lind","work_email":"maya.lind@example.com","phone":"+1 202 555 0143","city":"Lisbon","age":34,"confidence":0.86}`,
-		`{"properties":{"a":{"description":"所在的城市"},"weather":{},"tags":{"items":{}}}}`:                                                                       `{"a":"杭州","weather":"晴，有微风","tags":["旅行","户外"]}`,
-		`{"properties":{"a":{"const":1},"b":{"examples":["x"]},"c":{"enum":["p","q"],"default":"q"},"d":{"type":["null","boolean"],"default":null}}}`:         `{"a":1,"b":"x","c":"q","d":true}`,
+		`{"properties":{"fullName":{},"work_email":{},"phone":{},"city":{},"age":{"type":"integer"},"confidence":{"type":"number",` +
+			`"minimum":0,"maximum":1}}}`: `{"fullName":"Maya Lind","work_email":"maya.lind@example.com","phone":"+1 202 555 0143",` +
+			`"city":"Lisbon","age":34,"confidence":0.86}`,
+		`{"properties":{"a":{"description":"所在的城市"},"weather":{},"tags":{"items":{}}}}`: `{"a":"杭州",` +
+			`"weather":"晴，有微风","tags":["旅行","户外"]}`,
+		`{"properties":{"a":{"const":1},"b":{"examples":["x"]},"c":{"enum":["p","q"],"default":"q"},"d":{"type":["null","boolean"],` +
+			`"default":null}}}`: `{"a":1,"b":"x","c":"q","d":true}`,
 		`{"type":"object","properties":{}}`: `{}`,
 	} {
 		if got := mustParse(t, schema).Sample(0); string(got) != want {
@@ -36,12 +40,17 @@ func TestSamplesOfAwkwardSchemasAreValid(t *testing.T) {
 		`{"type":"array","contains":{"const":7},"minContains":2,"items":{"type":"integer"}}`,
 		`{"type":"object","minProperties":3,"propertyNames":{"pattern":"^[A-Z]{2}$"}}`,
 		`{"properties":{"a":{},"b":{}},"oneOf":[{"required":["a"]},{"required":["b"]}]}`,
-		`{"required":["a"],"properties":{"a":{"enum":[1,2]}},"if":{"properties":{"a":{"const":1}}},"then":{"required":["b"]},"else":{"required":["c"]}}`,
+		`{"required":["a"],"properties":{"a":{"enum":[1,2]}},"if":{"properties":{"a":{"const":1}}},"then":{"required":["b"]},` +
+			`"else":{"required":["c"]}}`,
 		`{"required":["a"],"dependentSchemas":{"a":{"required":["b"],"properties":{"b":{"const":3}}}}}`,
-		`{"type":"object","required":["l","r"],"properties":{"l":{"anyOf":[{"$ref":"#"},{"type":"null"}]},"r":{"type":"array","items":{"$ref":"#"}}}}`,
-		`{"type":"array","minItems":1,"items":{"type":"object","required":["kind"],"properties":{"kind":{"enum":[` + joined(20, `"k%d"`) + `]}},"allOf":[` +
-			joined(20, `{"if":{"properties":{"kind":{"const":"k%d"}}},"then":{"required":["size"],"properties":{"size":{"const":%[1]d}}}}`) + `]}}`,
-		`{"oneOf":[` + joined(20, `{"type":"object","required":["op","l","r"],"properties":{"op":{"const":%d},"l":{"$ref":"#"},"r":{"$ref":"#"}}}`) +
+		`{"type":"object","required":["l","r"],"properties":{"l":{"anyOf":[{"$ref":"#"},{"type":"null"}]},"r":{"type":"array",` +
+			`"items":{"$ref":"#"}}}}`,
+		`{"type":"array","minItems":1,"items":{"type":"object","required":["kind"],"properties":{"kind":{"enum":[` + joined(20, `"k%d"`) +
+			`]}},"allOf":[` +
+			joined(20, `{"if":{"properties":{"kind":{"const":"k%d"}}},"then":{"required":["size"],"properties":{"size":{"const":%[1]d}}}}`) +
+			`]}}`,
+		`{"oneOf":[` +
+			joined(20, `{"type":"object","required":["op","l","r"],"properties":{"op":{"const":%d},"l":{"$ref":"#"},"r":{"$ref":"#"}}}`) +
 			`,{"type":"object","required":["leaf"]}]}`,
 		`{"not":{"type":["string","number"]}}`,
 	} {

@@ -1,7 +1,7 @@
 // Package schemas loads JSON Schemas as people write them, and judges a model's
 // answers by them.
 //
-// Begin at [Load]. [Schema.Validate] lists the violations in a value, and
+// Start with [Load]. [Schema.Validate] lists the violations in a value, and
 // [Schema.Judge] names the causes behind a text and repairs those that it can.
 // [Schema.Sample] makes a value. [Target] predicts what a provider will do with a
 // schema, and [Schema.Adapt] rewrites one to suit it.
@@ -15,8 +15,8 @@ import (
 	"sync"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
-	"github.com/schemaplay/schemaplay/schemas/internal/rule"
-	"github.com/schemaplay/schemaplay/schemas/internal/walk"
+	"github.com/schemaplay/schemaplay/schemas/internal/subschema"
+	"github.com/schemaplay/schemaplay/schemas/internal/validator"
 )
 
 const defaultName = "Output"
@@ -26,13 +26,13 @@ const defaultName = "Output"
 type Schema struct {
 	name, description string
 	files             []string
-	root              *document.Node // unwrapped and standing alone
+	root              *document.Node // without its wrapper, and with other files bundled in
 	text              json.RawMessage
-	rules             *rule.Set
+	rules             *validator.Set
 	variants          func() []*Schema
 }
 
-// An InvalidError says that a document parsed, but is no usable schema.
+// An InvalidError reports a document that parsed, but is not a usable schema.
 type InvalidError struct {
 	// Name and Schema are what the document holds, unwrapped.
 	Name   string
@@ -41,10 +41,10 @@ type InvalidError struct {
 	cause error
 }
 
-// Error gives the file, the line and the next step for the first fault.
+// Error gives the file, the line and the next step for the first mistake.
 func (e *InvalidError) Error() string { return e.cause.Error() }
 
-// Unwrap returns the fault, as a [*document.Error].
+// Unwrap returns the first mistake, as a [*document.Error].
 func (e *InvalidError) Unwrap() error { return e.cause }
 
 // Load reads a schema from a JSON or YAML file, as [New] describes.
@@ -53,7 +53,7 @@ func Load(path string) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	return build(n, newFolder(path, n))
+	return build(n, newFileLoader(path, n))
 }
 
 // Parse reads a schema that refers to no file, as [New] describes.
@@ -62,7 +62,7 @@ func Parse(text []byte) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	return build(n, newFolder("", nil))
+	return build(n, newFileLoader("", nil))
 }
 
 // New makes a schema of n, which may be bare or inside a tool definition, a
@@ -70,15 +70,15 @@ func Parse(text []byte) (*Schema, error) {
 // it is named in errors, and a $ref may reach files under its folder or the
 // working directory. With no file, nothing is read.
 func New(n *document.Node, file string) (*Schema, error) {
-	return build(cmp.Or(n.Clone(), new(document.Node)), newFolder(file, nil))
+	return build(cmp.Or(n.Clone(), new(document.Node)), newFileLoader(file, nil))
 }
 
-// build makes a schema of n, which it keeps.
-func build(n *document.Node, f *folder) (*Schema, error) {
+// build makes a schema of n, and takes ownership of n.
+func build(n *document.Node, f *fileLoader) (*Schema, error) {
 	s := new(Schema)
 	s.root, s.name, s.description = unwrap(n)
 	err := s.compile(f)
-	s.name = cmp.Or(s.name, walk.Text(s.root, "title"), defaultName)
+	s.name = cmp.Or(s.name, subschema.Text(s.root, "title"), defaultName)
 	if err != nil {
 		if e, ok := errors.AsType[*document.Error](err); ok {
 			e.File = cmp.Or(e.File, f.file)
@@ -89,40 +89,40 @@ func build(n *document.Node, f *folder) (*Schema, error) {
 	return s, nil
 }
 
-func (s *Schema) compile(f *folder) error {
-	if !walk.IsSchema(s.root) {
-		return &document.Error{Line: s.root.Line, Message: "a schema is an object, not " + walk.Article(s.root.Kind.String()) +
+func (s *Schema) compile(f *fileLoader) error {
+	if !subschema.IsSchema(s.root) {
+		return &document.Error{Line: s.root.Line, Message: "a schema is an object, not " + subschema.Article(s.root.Kind.String()) +
 			`; write one such as {"type": "object", "properties": {"name": {"type": "string"}}}`}
 	}
-	refs, err := walk.Link(s.root, f.file, f.loader())
+	refs, err := subschema.Link(s.root, f.file, f.loader())
 	if err != nil {
 		return err
 	}
 	for _, part := range refs.Parts {
-		if mistakes := walk.Mistakes(part.Root); len(mistakes) > 0 {
+		if mistakes := subschema.Mistakes(part.Root); len(mistakes) > 0 {
 			return &document.Error{File: part.File, Line: mistakes[0].Line, Message: mistakes[0].Message}
 		}
 	}
 	// Pydantic writes a recursive model as a $ref to its one definition.
 	target := refs.Target(s.root)
-	s.name = cmp.Or(s.name, walk.Text(s.root, "title"), walk.Text(target, "title"))
-	s.description = cmp.Or(s.description, walk.Text(s.root, "description"), walk.Text(target, "description"))
+	s.name = cmp.Or(s.name, subschema.Text(s.root, "title"), subschema.Text(target, "title"))
+	s.description = cmp.Or(s.description, subschema.Text(s.root, "description"), subschema.Text(target, "description"))
 	if f.followed {
 		refs.Bundle(s.root)
 	}
-	s.rules, err = rule.Compile(s.root)
+	s.rules, err = validator.Compile(s.root)
 	return err
 }
 
 // Name returns the name that the schema's wrapper gives it, else its title, else "Output".
 func (s *Schema) Name() string { return s.name }
 
-// Description returns that of the schema's wrapper, else its own, else "".
+// Description returns the wrapper's description, else the schema's, else "".
 func (s *Schema) Description() string { return s.description }
 
 // Files returns every file that was read for the schema.
 func (s *Schema) Files() []string { return slices.Clone(s.files) }
 
-// JSON returns the schema as it was written, less its wrapper. What it refers to
-// in other files is added to its definitions, so that it stands alone.
+// JSON returns the schema as it was written, without its wrapper. Whatever it refers
+// to in other files is added to its definitions, so that it is self-contained.
 func (s *Schema) JSON() json.RawMessage { return slices.Clone(s.text) }

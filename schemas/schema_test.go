@@ -19,7 +19,8 @@ func inFolder(t *testing.T, files map[string]string) {
 	work := filepath.Join(t.TempDir(), "work")
 	for name, text := range files {
 		path := filepath.Join(work, name)
-		if err := errors.Join(os.MkdirAll(work, 0o700), os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		if err := errors.Join(os.MkdirAll(work, 0o700), os.MkdirAll(filepath.Dir(path), 0o700),
+			os.WriteFile(path, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -60,17 +61,18 @@ func TestABrokenSchemaGivesFileLineAndNextStep(t *testing.T) {
 		fmt.Fprintf(&blowUp, `"a%d":{"allOf":[{"$ref":"#/$defs/a%d"},{"$ref":"#/$defs/a%[2]d"}]},`, i, i+1)
 	}
 	for text, want := range map[string]string{
-		"properties:\n  a:\n    type: str":                  `s.yaml:3: unknown type "str"; did you mean "string"?`,
-		"type: [Strng]":                                     `did you mean "string"?`,
-		"type: [string, null]":                              `put it in quotes`,
-		"properties:\n  a:\n    required: true":             `s.yaml:3: "required": true does not belong on a property; list`,
-		"properties:\n  a: int":                             `s.yaml:2: properties/a must be a schema, not a string; write an object such as {"type": "integer"}`,
-		"properties:\n  a: {}\n  required: [a]":             `s.yaml:3: "required" is inside "properties"`,
-		"minLength: '3'":                                    `s.yaml:1: "minLength" cannot be this string; write a whole number`,
-		"\npattern: '(a'":                                   `s.yaml:2: not a regular expression`,
-		"patternProperties: {'[': {}}":                      `not a regular expression`,
-		"maximum: 1e1000001":                                `limit of 1000 digits`,
-		"- a":                                               `s.yaml:1: a schema is an object, not an array`,
+		"properties:\n  a:\n    type: str":      `s.yaml:3: unknown type "str"; did you mean "string"?`,
+		"type: [Strng]":                         `did you mean "string"?`,
+		"type: [string, null]":                  `put it in quotes`,
+		"properties:\n  a:\n    required: true": `s.yaml:3: "required": true does not belong on a property; list`,
+		"properties:\n  a: int": `s.yaml:2: properties/a must be a schema, not a string; ` +
+			`write an object such as {"type": "integer"}`,
+		"properties:\n  a: {}\n  required: [a]": `s.yaml:3: "required" is inside "properties"`,
+		"minLength: '3'":                        `s.yaml:1: "minLength" cannot be this string; write a whole number`,
+		"\npattern: '(a'":                       `s.yaml:2: not a regular expression`,
+		"patternProperties: {'[': {}}":          `not a regular expression`,
+		"maximum: 1e1000001":                    `limit of 1000 digits`,
+		"- a":                                   `s.yaml:1: a schema is an object, not an array`,
 		"$defs: {Town: {}}\nitems: {$ref: '#/$defs/Townn'}": `s.yaml:2: $ref "#/$defs/Townn" names nothing; did you mean "#/$defs/Town"?`,
 		"$ref: https://example.com/a.json":                  `nothing is fetched from the network`,
 		"$ref: gone.json":                                   `gone.json: cannot read it`,
@@ -91,13 +93,15 @@ func TestOtherFilesAreBundledIn(t *testing.T) {
 	inFolder(t, map[string]string{
 		"app/order.json": `{"$id":"https://example.com/order.json","$defs":{"Town":{"type":"integer"}},
 			"properties":{"to":{"$ref":"../common/my%20地址.yaml"},"n":{"$ref":"#/$defs/Town"}}}`,
-		"common/my 地址.yaml": "$id: https://example.com/address\nproperties:\n  town: {$ref: '#/$defs/Town'}\n  back: {$ref: ../app/order.json}\n$defs:\n  Town: {type: string}",
+		"common/my 地址.yaml": "$id: https://example.com/address\nproperties:\n  town: {$ref: '#/$defs/Town'}\n  back: {$ref: " +
+			"../app/order.json}\n$defs:\n  Town: {type: string}",
 	})
 	loaded, err := schemas.Load(filepath.Join("app", "order.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := []string{filepath.Join("app", "order.json"), filepath.Join("common", "my 地址.yaml")}; !slices.Equal(loaded.Files(), want) {
+	want := []string{filepath.Join("app", "order.json"), filepath.Join("common", "my 地址.yaml")}
+	if !slices.Equal(loaded.Files(), want) {
 		t.Errorf("files are %q, want %q", loaded.Files(), want)
 	}
 	for _, s := range []*schemas.Schema{loaded, mustParse(t, string(loaded.JSON()))} {
@@ -140,7 +144,8 @@ func TestRefsStayInTheirFolders(t *testing.T) {
 	if load("inside.json", "") == nil {
 		t.Error("a schema with no file read one")
 	}
-	if err := errors.Join(load("inside.json", "s.yaml"), load("a.json", "../lib/s.yaml"), load("../work/inside.json", "../lib/s.yaml")); err != nil {
+	if err := errors.Join(load("inside.json", "s.yaml"), load("a.json", "../lib/s.yaml"),
+		load("../work/inside.json", "../lib/s.yaml")); err != nil {
 		t.Error(err)
 	}
 }
@@ -156,7 +161,8 @@ func TestAnOldSchemaWithManyHabitsWorks(t *testing.T) {
 		}
 	}
 	got := causes(s.Validate([]byte(`{"version":"1.02.3","root":{"title":"é","children":[{"title":"a1","children":[]}]},
-		"owner":{"name":"Ada","password":"no capital 1","price":0},"corner":[1,"2",3],"labels":{"ok":"长沙","no":"x","x-a":1,"X":1},"legacy":null}`)))
+		"owner":{"name":"Ada","password":"no capital 1","price":0},"corner":[1,"2",3],
+		"labels":{"ok":"长沙","no":"x","x-a":1,"X":1},"legacy":null}`)))
 	want := "/version /root/children/0/title /owner/password /owner/price /corner /corner/1 /labels/no /labels/X"
 	if got = strings.ReplaceAll(got, "schema-violation", ""); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
@@ -186,8 +192,10 @@ func TestVariantsStandAlone(t *testing.T) {
 }
 
 func TestUnionKeepsDefinitionsApart(t *testing.T) {
-	a := mustParse(t, `{"title":"A","required":["a"],"properties":{"a":{"$ref":"#/$defs/V"},"next":{"$ref":"#"}},"$defs":{"V":{"type":"integer"}}}`)
-	b := mustParse(t, `{"name":"B","schema":{"required":["b"],"properties":{"b":{"$ref":"#/definitions/V"}},"definitions":{"V":{"type":"string"}}}}`)
+	a := mustParse(t,
+		`{"title":"A","required":["a"],"properties":{"a":{"$ref":"#/$defs/V"},"next":{"$ref":"#"}},"$defs":{"V":{"type":"integer"}}}`)
+	b := mustParse(t,
+		`{"name":"B","schema":{"required":["b"],"properties":{"b":{"$ref":"#/definitions/V"}},"definitions":{"V":{"type":"string"}}}}`)
 	union, err := schemas.Union(a, b)
 	if err != nil {
 		t.Fatal(err)

@@ -17,10 +17,10 @@ import (
 // remote documents or leave format unasserted, and one that jsonschema/v5 gets wrong.
 func TestOfficialSuite(t *testing.T) {
 	suite := filepath.Join(cmp.Or(os.Getenv("SCHEMAPLAY_SHARED"), "../../shared"), "data", "json-schema-suite")
-	for folder, draft := range map[string]string{
+	for fileLoader, draft := range map[string]string{
 		"draft7": "http://json-schema.org/draft-07/schema#", "draft2020-12": "https://json-schema.org/draft/2020-12/schema",
 	} {
-		files, _ := filepath.Glob(filepath.Join(suite, folder, "*.json"))
+		files, _ := filepath.Glob(filepath.Join(suite, fileLoader, "*.json"))
 		if len(files) == 0 {
 			t.Fatalf("no tests in %s", suite)
 		}
@@ -30,7 +30,7 @@ func TestOfficialSuite(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, group := range groups.Items {
-				name, schema := folder+"/"+filepath.Base(file)+"/"+group.Get("description").Text, group.Get("schema")
+				name, schema := fileLoader+"/"+filepath.Base(file)+"/"+group.Get("description").Text, group.Get("schema")
 				if strings.Contains(name, "/format.json") || strings.Contains(string(schema.JSON()), "localhost:1234") ||
 					strings.HasSuffix(name, "skips over intermediate resources - direct reference") {
 					continue

@@ -7,13 +7,13 @@ import (
 	"strconv"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
-	"github.com/schemaplay/schemaplay/schemas/internal/walk"
+	"github.com/schemaplay/schemaplay/schemas/internal/subschema"
 )
 
-// Variants returns the branches of a root oneOf, and of theirs, as schemas that
-// stand alone; or else s itself. A branch keeps the definitions that it uses and
-// the constraints beside the oneOf. It is named by its title, by the key that its
-// $ref names, or by its number after the name of s.
+// Variants returns the branches of a root oneOf, recursively, as self-contained
+// schemas. Without a oneOf it returns s itself. A branch keeps the definitions that it
+// uses and the constraints beside the oneOf. It is named by its title, by the key that
+// its $ref names, or by the name of s and its number.
 func (s *Schema) Variants() []*Schema { return slices.Clone(s.variants()) }
 
 func (s *Schema) split() []*Schema {
@@ -21,7 +21,7 @@ func (s *Schema) split() []*Schema {
 		return []*Schema{s}
 	}
 	root := s.root.Clone()
-	refs, err := walk.Link(root, "", nil)
+	refs, err := subschema.Link(root, "", nil)
 	if err != nil {
 		return []*Schema{s}
 	}
@@ -30,11 +30,12 @@ func (s *Schema) split() []*Schema {
 		if branch.Kind != document.Object {
 			return []*Schema{s}
 		}
-		name := cmp.Or(walk.Text(branch, "title"), walk.Text(refs.Target(branch), "title"), refs.TargetName(branch), s.name+strconv.Itoa(i+1))
+		name := cmp.Or(subschema.Text(branch, "title"), subschema.Text(refs.Target(branch), "title"), refs.TargetName(branch),
+			s.name+strconv.Itoa(i+1))
 		n := detach(branch, refs)
 		inherit(n, root)
 		refs.Bundle(n)
-		variant, err := build(named(name, n.Clone()), newFolder("", nil))
+		variant, err := build(named(name, n.Clone()), newFileLoader("", nil))
 		if err != nil {
 			return []*Schema{s}
 		}
@@ -43,14 +44,14 @@ func (s *Schema) split() []*Schema {
 	return variants
 }
 
-// detach returns a copy of the top of a subschema, less the definitions that
-// [walk.Refs.Bundle] will restore. A bare $ref gives way to its target, since
+// detach returns a shallow copy of a subschema without the definitions, which
+// [subschema.Refs.Bundle] restores. A bare $ref is replaced by its target, since
 // providers want an object at the root.
-func detach(n *document.Node, refs *walk.Refs) *document.Node {
+func detach(n *document.Node, refs *subschema.Refs) *document.Node {
 	top := &document.Node{Kind: n.Kind, Text: n.Text, Line: n.Line, Members: slices.Clone(n.Members)}
 	target := refs.Target(n)
 	if target != nil && target.Kind == document.Object &&
-		!slices.ContainsFunc(n.Members, func(m document.Member) bool { return m.Key != "$ref" && walk.Constrains(m.Key) }) {
+		!slices.ContainsFunc(n.Members, func(m document.Member) bool { return m.Key != "$ref" && subschema.Constrains(m.Key) }) {
 		top = detach(target, refs)
 		for _, m := range n.Members {
 			if m.Key != "$ref" {
@@ -74,7 +75,7 @@ func inherit(branch, parent *document.Node) {
 	clash := branch.Get("additionalProperties") != nil
 	for _, m := range parent.Members {
 		own := branch.Get(m.Key)
-		if m.Key == "oneOf" || !walk.Constrains(m.Key) || m.Key == "type" && m.Value.Equal(own) {
+		if m.Key == "oneOf" || !subschema.Constrains(m.Key) || m.Key == "type" && m.Value.Equal(own) {
 			continue
 		}
 		if m.Key == "type" && own == nil {
@@ -106,11 +107,11 @@ func Union(members ...*Schema) (*Schema, error) {
 		return members[0], nil
 	}
 	branches := &document.Node{Kind: document.Array}
-	var all walk.Refs
+	var all subschema.Refs
 	var files []string
 	for _, member := range members {
 		root := member.root.Clone()
-		refs, err := walk.Link(root, "", nil)
+		refs, err := subschema.Link(root, "", nil)
 		if err != nil {
 			return nil, err
 		}
@@ -124,7 +125,7 @@ func Union(members ...*Schema) (*Schema, error) {
 	root := &document.Node{Kind: document.Object}
 	root.Set("anyOf", branches)
 	all.Bundle(root)
-	return build(root.Clone(), &folder{read: files})
+	return build(root.Clone(), &fileLoader{read: files})
 }
 
 func named(name string, schema *document.Node) *document.Node {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
-	"github.com/schemaplay/schemaplay/schemas/internal/walk"
+	"github.com/schemaplay/schemaplay/schemas/internal/subschema"
 )
 
 // wrapperKeys hold the schema, or the next wrapper, in what people paste from a request.
@@ -17,12 +17,12 @@ var wrapperKeys = []string{
 // unwrap returns the schema inside n, and the name and description that its wrappers give it.
 func unwrap(n *document.Node) (schema *document.Node, name, description string) {
 	for function := false; isWrapper(n); {
-		function = function || walk.Text(n, "type") == "function"
-		i := slices.IndexFunc(wrapperKeys, func(key string) bool { return walk.IsSchema(n.Get(key)) })
-		if i < 0 && (!function || walk.Text(n, "name") == "") {
+		function = function || subschema.Text(n, "type") == "function"
+		i := slices.IndexFunc(wrapperKeys, func(key string) bool { return subschema.IsSchema(n.Get(key)) })
+		if i < 0 && (!function || subschema.Text(n, "name") == "") {
 			break
 		}
-		name, description = cmp.Or(name, walk.Text(n, "name")), cmp.Or(description, walk.Text(n, "description"))
+		name, description = cmp.Or(name, subschema.Text(n, "name")), cmp.Or(description, subschema.Text(n, "description"))
 		if i >= 0 {
 			n = n.Get(wrapperKeys[i])
 		} else { // A function that takes no arguments.
@@ -41,6 +41,6 @@ func isWrapper(n *document.Node) bool {
 		case "format":
 			return m.Value.Kind == document.String
 		}
-		return walk.Constrains(m.Key)
+		return subschema.Constrains(m.Key)
 	})
 }

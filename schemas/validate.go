@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
-	"github.com/schemaplay/schemaplay/schemas/internal/answer"
+	"github.com/schemaplay/schemaplay/schemas/internal/repair"
 )
 
 // A Problem is one thing that is wrong with an answer. Its texts can quote the answer.
@@ -13,12 +13,13 @@ type Problem struct {
 	Code string
 	// Path is a JSON Pointer to the offending or missing member itself.
 	Path string
-	// Message is a sentence on what was expected and what was found, and Evidence quotes the latter.
+	// Message says what was expected and what was found, and Evidence quotes what was
+	// found.
 	Message  string
 	Evidence string
 	// Rule is the part of the schema that was broken, such as "minimum: 1".
 	Rule string
-	// Repairable marks a cause that [Schema.Judge] undoes.
+	// Repairable marks a cause that [Schema.Judge] repairs.
 	Repairable bool
 }
 
@@ -27,11 +28,11 @@ type Problem struct {
 func (s *Schema) Validate(value json.RawMessage) []Problem {
 	n, err := document.ParseJSON(value)
 	if err != nil {
-		return problems([]answer.Problem{answer.Unparsed(string(value), err)})
+		return problems([]repair.Problem{repair.SyntaxProblem(string(value), err)})
 	}
 	c := s.rules.Begin()
 	defer c.End()
-	return problems(answer.Violations(c, s.rules.Root, n))
+	return problems(repair.Violations(c, s.rules.Root, n))
 }
 
 // WithDefaults returns value with the default of each missing member filled in,
@@ -43,13 +44,13 @@ func (s *Schema) WithDefaults(value json.RawMessage) json.RawMessage {
 	}
 	c := s.rules.Begin()
 	defer c.End()
-	if filled := answer.WithDefaults(c, s.rules.Root, n); filled != n {
+	if filled := repair.WithDefaults(c, s.rules.Root, n); filled != n {
 		return filled.JSON()
 	}
 	return value
 }
 
-func problems(found []answer.Problem) []Problem {
+func problems(found []repair.Problem) []Problem {
 	var converted []Problem
 	for _, p := range found {
 		p.Message = sentence(p.Message)

@@ -9,7 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// An Error is a fault in a file. File is "" and Line is 0 where they are unknown.
+// An Error is a problem in a file. File is "" and Line is 0 where they are unknown.
 type Error struct {
 	File string
 	Line int
@@ -70,7 +70,7 @@ func Nearest(word string, known []string) string {
 		}
 		distance := levenshtein.ComputeDistance(word, folded)
 		if distance == 2 && sameLetters(word, folded) {
-			distance = 1 // Two letters swapped are one slip.
+			distance = 1 // Swapped letters count as one typo.
 		}
 		if distance < least {
 			nearest, least = candidate, distance

@@ -53,7 +53,8 @@ func ReadAll(name string, r io.Reader) ([]byte, error) {
 		return nil, fileError(name, "read", err)
 	}
 	if len(text) > maxSize {
-		return nil, &Error{File: name, Message: fmt.Sprintf("is larger than the limit of %d MiB; check that it is the right file", maxSize>>20)}
+		return nil, &Error{File: name,
+			Message: fmt.Sprintf("is larger than the limit of %d MiB; check that it is the right file", maxSize>>20)}
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -73,15 +74,15 @@ func Parse(name string, text []byte) (*Node, error) {
 	n, err := parse(strings.ToLower(filepath.Ext(name)), text)
 	if err != nil {
 		err.File = name
-		blamePaste(err, string(text))
+		explainPaste(err, string(text))
 		return nil, err
 	}
 	return n, nil
 }
 
-// blamePaste names what text that was copied from a chat or a page brings with
-// it, where a parser sees only a stray character, or the line after one.
-func blamePaste(err *Error, text string) {
+// explainPaste replaces a syntax error with its likely cause, when the text has a
+// fence or an unusual space from being copied out of a chat or a web page.
+func explainPaste(err *Error, text string) {
 	if strings.HasPrefix(strings.TrimSpace(text), "```") {
 		err.Message = "the text is inside a Markdown fence; delete the lines of ``` around it"
 		return
@@ -166,8 +167,8 @@ func writable(path string) bool {
 	return err == nil && f.Close() == nil
 }
 
-// fileError words an error of the operating system, which may name a temporary
-// file, in terms of the path that the user gave.
+// fileError describes an error of the operating system using the path that the user
+// gave, since the original may name a temporary file.
 func fileError(path, verb string, err error) *Error {
 	reason := err
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

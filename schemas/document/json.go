@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/schemaplay/schemaplay/schemas/internal/loose"
+	"github.com/schemaplay/schemaplay/schemas/internal/jsonrepair"
 )
 
 // ParseJSON reads one strict JSON value. As in most decoders, the last of a
@@ -24,8 +24,8 @@ func ParseJSON(text []byte) (*Node, error) {
 
 func parseCommentedJSON(text []byte) (*Node, *Error) {
 	if !json.Valid(text) {
-		mended, _ := loose.Mend(string(text), loose.Comments|loose.TrailingCommas)
-		text = []byte(mended)
+		repaired, _ := jsonrepair.Repair(string(text), jsonrepair.Comments|jsonrepair.TrailingCommas)
+		text = []byte(repaired)
 	}
 	n, err := parseJSON(text, false)
 	if err != nil && !strings.Contains(err.Message, "; ") {
@@ -149,7 +149,7 @@ func (b *builder) object(n *Node, depth int) *Error {
 }
 
 func (b *builder) string() string {
-	end := loose.StringEnd(b.text)
+	end := jsonrepair.StringEnd(b.text)
 	literal := b.text[:end]
 	b.text = b.text[end:]
 	if !strings.Contains(literal, `\`) && utf8.ValidString(literal) {

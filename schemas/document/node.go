@@ -1,7 +1,7 @@
 // Package document reads and writes the JSON and YAML files that users write,
 // as a tree that keeps their order, their numbers as written and their lines.
 //
-// Begin at [Load], which gives a [Node]. A fault in a file is an [*Error] that
+// Start with [Load], which gives a [Node]. A fault in a file is an [*Error] that
 // names the file and the line. [Update] writes an edited tree back without
 // disturbing the comments around it.
 package document
@@ -157,7 +157,7 @@ func (n *Node) Equal(o *Node) bool {
 	}
 }
 
-// canonical spells equal numbers alike, without working out a huge power of ten.
+// canonical writes equal numbers the same way, without computing a huge power of ten.
 func canonical(number string) string {
 	mantissa, exponent, _ := strings.Cut(strings.ToLower(number), "e")
 	sign := strings.TrimRight(mantissa, "0123456789.")

@@ -91,7 +91,8 @@ func inOrderOf(old, edited *Node) *Node {
 	return &sorted
 }
 
-// same is Equal with order, which a schema's properties have.
+// same is like Equal, but the order of members matters, as it does for a schema's
+// properties.
 func same(a, b *Node) bool { return bytes.Equal(a.JSON(), b.JSON()) }
 
 // A step says what becomes of one member or item.

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/schemaplay/schemaplay/schemas/internal/loose"
+	"github.com/schemaplay/schemaplay/schemas/internal/jsonrepair"
 )
 
 // patchJSON edits text, which reads as old, to read as edited.
@@ -35,7 +35,7 @@ func splitEntries(text string) []jsonEntry {
 		start, first, value = end+1, -1, -1
 	}
 	for at := 0; at < len(text); {
-		token := text[at : at+loose.TokenEnd(text[at:])]
+		token := text[at : at+jsonrepair.TokenEnd(text[at:])]
 		switch {
 		case token[0] == '/' || strings.TrimSpace(token) == "":
 		case token == "," && depth == 0:

@@ -44,10 +44,12 @@ func TestUpdateTouchesOnlyWhatChanged(t *testing.T) {
 			"- sim:drifts  # flaky\n", "- model: sim:drifts  # flaky\n      remedies: [repair]\n",
 		},
 		"a member of an item": {
-			"models", "[sim:good, sim:drifts, {model: sim:leaks, label: leaky, strategy: json}]", "# short\n", "# short\n      strategy: json\n",
+			"models", "[sim:good, sim:drifts, {model: sim:leaks, label: leaky, strategy: json}]", "# short\n",
+			"# short\n      strategy: json\n",
 		},
 		"an item removed": {"models", "[sim:good, {model: sim:leaks, label: leaky}]", "    - sim:drifts  # flaky\n", ""},
-		"an item put in":  {"models", "[sim:good, x, sim:drifts, {model: sim:leaks, label: leaky}]", "- sim:good\n", "- sim:good\n    - x\n"},
+		"an item put in": {"models", "[sim:good, x, sim:drifts, {model: sim:leaks, label: leaky}]", "- sim:good\n",
+			"- sim:good\n    - x\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := strings.Replace(scenario, c.was, c.now, 1)

@@ -99,7 +99,8 @@ func (p *yamlPatch) entries(y *yaml.Node, to int) (entries []yamlEntry, column i
 	}
 	for i := range slices.Backward(entries) {
 		e := &entries[i]
-		for e.end, e.next = to, to; e.end > e.start+1 && strings.TrimSpace(strings.TrimSuffix(p.lines[e.end-1], p.comment(p.lines[e.end-1]))) == ""; {
+		for e.end, e.next = to, to; e.end > e.start+1 &&
+			strings.TrimSpace(strings.TrimSuffix(p.lines[e.end-1], p.comment(p.lines[e.end-1]))) == ""; {
 			e.end--
 		}
 		to = e.start

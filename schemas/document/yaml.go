@@ -46,7 +46,7 @@ func decodeYAML(text []byte) (*yaml.Node, *Error) {
 }
 
 func yamlError(err error) *Error {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1 // The library leaves line 1 unsaid.
+	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 1 // The library omits the line number for line 1.
 	if n, _ := fmt.Sscanf(message, "line %d:", &line); n == 1 {
 		_, message, _ = strings.Cut(message, ": ")
 	}
@@ -151,8 +151,8 @@ var decimal = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:\+|(-))?(\d*)(?:\.(\d*))?([eE][-+]?\d+)?$`)
 })
 
-// resolve reads an unquoted scalar by the core schema of YAML 1.2, and spells it
-// as JSON. The library's own reading keeps parts of 1.1, such as dates and 0777.
+// resolve reads an unquoted scalar by the core schema of YAML 1.2, and returns its
+// JSON text. The library's own reading keeps parts of 1.1, such as dates and 0777.
 func resolve(plain string) (Kind, string) {
 	switch plain {
 	case "", "~", "null", "Null", "NULL":

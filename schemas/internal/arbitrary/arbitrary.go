@@ -1,4 +1,4 @@
-// Package arbitrary draws values and schemas for property tests. Begin at [Check].
+// Package arbitrary draws values and schemas for property tests. Start with [Check].
 package arbitrary
 
 import (

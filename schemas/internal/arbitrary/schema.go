@@ -59,7 +59,8 @@ func object(t *rapid.T, depth int, extra string, names ...string) string {
 			required = append(required, fmt.Sprintf("%q", name))
 		}
 	}
-	return fmt.Sprintf(`{"type":"object",%s"properties":{%s},"required":[%s]}`, extra, strings.Join(properties, ","), strings.Join(required, ","))
+	return fmt.Sprintf(`{"type":"object",%s"properties":{%s},"required":[%s]}`, extra, strings.Join(properties, ","),
+		strings.Join(required, ","))
 }
 
 // Jumble draws the JSON of any keywords in any combination. It may be no schema,
@@ -71,9 +72,12 @@ func Jumble() *rapid.Generator[string] {
 // In a keyword, @ stands for a subschema.
 var keywords = []string{
 	`"type":"object"`, `"type":["array","string"]`, `"type":"integer"`, `"nullable":true`, `"enum":[]`, `"enum":[1,"a",{}]`, `"const":[1]`,
-	`"default":"2"`, `"minimum":1`, `"exclusiveMinimum":true`, `"pattern":"(?!a)"`, `"minItems":1`, `"uniqueItems":true`, `"required":["a",""]`,
-	`"properties":{"a":@,"":@}`, `"patternProperties":{"(?=b)":@}`, `"additionalProperties":@`, `"unevaluatedProperties":@`, `"propertyNames":@`,
-	`"dependencies":{"a":["b"],"b":@}`, `"items":@`, `"items":[@]`, `"prefixItems":[@]`, `"additionalItems":@`, `"unevaluatedItems":@`, `"contains":@`,
+	`"default":"2"`, `"minimum":1`, `"exclusiveMinimum":true`, `"pattern":"(?!a)"`, `"minItems":1`, `"uniqueItems":true`,
+	`"required":["a",""]`,
+	`"properties":{"a":@,"":@}`, `"patternProperties":{"(?=b)":@}`, `"additionalProperties":@`, `"unevaluatedProperties":@`,
+	`"propertyNames":@`,
+	`"dependencies":{"a":["b"],"b":@}`, `"items":@`, `"items":[@]`, `"prefixItems":[@]`, `"additionalItems":@`, `"unevaluatedItems":@`,
+	`"contains":@`,
 	`"allOf":[@,@]`, `"anyOf":[@,@]`, `"oneOf":[@,@]`, `"not":@`, `"if":@`, `"then":@`, `"else":@`, `"$defs":{"a":@}`, `"x":@`,
 	`"$ref":"#"`, `"$ref":"#/$defs/a"`, `"$ref":"#/x"`, `"$ref":"#/$defs"`, `"$id":"a.json"`, `"$dynamicAnchor":"n"`, `"$dynamicRef":"#n"`,
 	`"$schema":"http://json-schema.org/draft-07/schema#"`,

@@ -19,7 +19,7 @@ const (
 // Example returns a string that matches and has from least to most characters,
 // where a negative most is no bound. If it finds none it returns its last try.
 func (p *Pattern) Example(random *rand.Rand, least, most int) string {
-	tree, err := syntax.Parse(approximate(respell(p.Source)), syntax.Perl)
+	tree, err := syntax.Parse(approximate(normalizeEscapes(p.Source)), syntax.Perl)
 	if err != nil {
 		return ""
 	}
@@ -50,8 +50,9 @@ var foreignSyntax = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\\.|\(\?<?[=!]|\(\?>|,\d{4,}\}|\[\^\]`)
 })
 
-// approximate turns what Go's parser lacks into something near: a lookaround
-// becomes a group that is not written, and the match afterwards has the last word.
+// approximate rewrites syntax that Go's parser lacks into something close. A
+// lookaround becomes a group that is not written; the example is checked against the
+// real pattern afterwards.
 func approximate(source string) string {
 	return foreignSyntax().ReplaceAllStringFunc(source, func(part string) string {
 		switch {

@@ -1,7 +1,7 @@
 // Package pattern matches the regular expressions of JSON Schema, and makes
 // strings that match them.
 //
-// Begin at [Compile]. Go's engine, which takes linear time, is used wherever it
+// Start with [Compile]. Go's engine, which takes linear time, is used wherever it
 // can be; lookaround, backreferences and long repeats need a backtracking one.
 package pattern
 
@@ -28,7 +28,7 @@ type Pattern struct {
 
 // Compile accepts the syntax of ECMAScript, Python and Go.
 func Compile(source string) (*Pattern, error) {
-	p, common := &Pattern{Source: source}, respell(source)
+	p, common := &Pattern{Source: source}, normalizeEscapes(source)
 	var err error
 	if p.linear, err = regexp.Compile(common); err == nil {
 		return p, nil
@@ -62,8 +62,9 @@ var categories = map[string]string{
 	"Decimal_Number": "Nd", "digit": "Nd", "Punctuation": "P", "Symbol": "S", "Separator": "Z",
 }
 
-// respell writes code points and Unicode classes in the way both engines read.
-func respell(source string) string {
+// normalizeEscapes rewrites code points and Unicode classes in the syntax that both
+// engines accept.
+func normalizeEscapes(source string) string {
 	if !strings.Contains(source, `\`) {
 		return source
 	}

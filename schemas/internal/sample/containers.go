@@ -7,10 +7,10 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
-	"github.com/schemaplay/schemaplay/schemas/internal/rule"
+	"github.com/schemaplay/schemaplay/schemas/internal/validator"
 )
 
-func (m *maker) object(d demands, p place) (v *document.Node, hopeless bool) {
+func (m *maker) object(d constraints, p place) (v *document.Node, hopeless bool) {
 	v = &document.Node{Kind: document.Object}
 	least, most := d.size(propertyCount)
 	d, names, required := m.members(d, p)
@@ -33,7 +33,7 @@ func (m *maker) object(d demands, p place) (v *document.Node, hopeless bool) {
 
 // addEntries adds members of its own naming, which differ from the declared
 // names, to a map or to an object that has too few.
-func (m *maker) addEntries(v *document.Node, d demands, p place, names []string) {
+func (m *maker) addEntries(v *document.Node, d constraints, p place, names []string) {
 	least, most := d.size(propertyCount)
 	isMap := d.keyword("additionalProperties") != nil || d.keyword("patternProperties") != nil
 	wanted := least
@@ -66,7 +66,7 @@ func (m *maker) wanted(p place) bool {
 
 // members returns the names that an object may have, in written order, and those
 // that it must. The rules gain the dependent schemas of the latter.
-func (m *maker) members(d demands, p place) (_ demands, names []string, required map[string]bool) {
+func (m *maker) members(d constraints, p place) (_ constraints, names []string, required map[string]bool) {
 	var needed []string
 	for _, r := range d {
 		needed = append(needed, r.Limits.Required...)
@@ -97,13 +97,13 @@ func (m *maker) members(d demands, p place) (_ demands, names []string, required
 }
 
 // dependents returns the names and the rules that a member brings with it.
-func (m *maker) dependents(d demands, name string, p place) (names []string, rules demands) {
+func (m *maker) dependents(d constraints, name string, p place) (names []string, rules constraints) {
 	for _, r := range d {
 		older, _ := r.Limits.Dependencies[name].([]string)
 		names = slices.Concat(names, older, r.Limits.DependentRequired[name])
 		for _, dependent := range r.Dependent {
 			if dependent.Name == name {
-				chosen, _ := m.choose(demands{dependent.Rule}, p)
+				chosen, _ := m.choose(constraints{dependent.Rule}, p)
 				rules = append(rules, chosen...)
 			}
 		}
@@ -114,23 +114,23 @@ func (m *maker) dependents(d demands, name string, p place) (names []string, rul
 	return names, rules
 }
 
-func (m *maker) rulesFor(d demands, name string) (rules demands) {
+func (m *maker) rulesFor(d constraints, name string) (rules constraints) {
 	for _, r := range d {
 		rules = append(rules, m.Members(r, name)...)
 	}
 	for _, r := range d {
 		if rules == nil && r.Unevaluated != nil {
-			rules = demands{r.Unevaluated}
+			rules = constraints{r.Unevaluated}
 		}
 	}
 	return rules
 }
 
 // key makes up the name of a member that the schema does not list.
-func (m *maker) key(d demands, p place) string {
+func (m *maker) key(d constraints, p place) string {
 	for _, r := range d {
 		if r.Names != nil {
-			if name, ok := m.make(demands{r.Names}, place{name: "key", turn: p.turn}); ok && name.Kind == document.String {
+			if name, ok := m.make(constraints{r.Names}, place{name: "key", turn: p.turn}); ok && name.Kind == document.String {
 				return name.Text
 			}
 		}
@@ -141,7 +141,7 @@ func (m *maker) key(d demands, p place) string {
 	return "key" + strconv.Itoa(p.turn+1)
 }
 
-func (m *maker) array(d demands, p place, flat bool) (v *document.Node, hopeless bool) {
+func (m *maker) array(d constraints, p place, flat bool) (v *document.Node, hopeless bool) {
 	v = &document.Node{Kind: document.Array}
 	least, most := d.size(func(s *jsonschema.Schema) (int, int) { return s.MinItems, s.MaxItems })
 	wanted, tuple := 2, 0
@@ -159,7 +159,7 @@ func (m *maker) array(d demands, p place, flat bool) (v *document.Node, hopeless
 	if flat {
 		return v, least > 0
 	}
-	unique := slices.ContainsFunc(d, func(r *rule.Rule) bool { return r.Limits.UniqueItems })
+	unique := slices.ContainsFunc(d, func(r *validator.Rule) bool { return r.Limits.UniqueItems })
 	seen := map[string]bool{}
 	for repeats := 0; len(v.Items) < within(wanted, least, most) && repeats < tries+4*len(v.Items); {
 		i := len(v.Items)
@@ -180,7 +180,7 @@ func (m *maker) array(d demands, p place, flat bool) (v *document.Node, hopeless
 	return v, false
 }
 
-func itemRules(d demands, i int) (rules demands) {
+func itemRules(d constraints, i int) (rules constraints) {
 	for _, r := range d {
 		if item := r.Item(i); item != nil {
 			rules = append(rules, item)

@@ -30,7 +30,7 @@ const (
 	uuids     = "3f2b8c1e-7a4d-4e9b-9c53-1d6e0a8f2b47|b81d4f6a-20c9-4b7e-8a15-6c3e9d07f5a2|5e97a0c3-d41b-4f68-b2e0-84a1c7f3d9b6"
 )
 
-// A topic is what to say for the names that have one of its cues.
+// A topic holds sample text for the property names that contain one of its cues.
 type topic struct{ cues, english, chinese string }
 
 var topics = []topic{
@@ -52,17 +52,24 @@ var topics = []topic{
 	{"firstname", "Maya|Tomas|Priya", "明|芳|伟"},
 	{"lastname surname", "Lind|Reyes|Nair", "李|王|张"},
 	{"author person customer contact owner user assignee poet 姓名 作者 联系人", people, chinesePeople},
-	{"weather condition forecast sky 天气", "Sunny with a light breeze|Cloudy, with rain later", "晴，有微风|多云，傍晚有小雨"},
+	{"weather condition forecast sky 天气", "Sunny with a light breeze|Cloudy, with rain later",
+		"晴，有微风|多云，傍晚有小雨"},
 	{"temperature 温度 气温", "22°C|18°C", ""},
 	{"wind 风力 风向", "Light, from the west|Fresh, from the north", "东南风二级|北风三级"},
-	{"poem verse line 诗 诗句", "The river keeps the evening light|A late boat folds its sail", "远山含暮色|孤舟泊晚风|江月照归人"},
-	{"title headline subject topic theme heading 标题 题目 主题", "A quiet morning|Notes from the harbour", "秋江晚泊|山居春晓"},
-	{"step action task todo plan 步骤 行动 任务", "Gather the requirements|Draft a first version|Review it with the team", "梳理需求|完成初稿|组织评审"},
+	{"poem verse line 诗 诗句", "The river keeps the evening light|A late boat folds its sail",
+		"远山含暮色|孤舟泊晚风|江月照归人"},
+	{"title headline subject topic theme heading 标题 题目 主题", "A quiet morning|Notes from the harbour",
+		"秋江晚泊|山居春晓"},
+	{"step action task todo plan 步骤 行动 任务", "Gather the requirements|Draft a first version|Review it with the team",
+		"梳理需求|完成初稿|组织评审"},
 	{"tag keyword label category genre style 标签 关键词 类别 风格", "travel|outdoors|weekend", "旅行|户外|周末"},
 	{"point highlight finding pro 要点", "Quick to set up|Good value for the price", "上手很快|性价比高"},
-	{"issue problem complaint error con 问题 投诉", "The parcel came three days late|The box was damaged", "包裹晚到了三天|外包装有破损"},
-	{"reason reasoning explanation rationale why 原因 理由", "It fits the request most closely.|The sources agree on it.", "这与需求最为吻合。|多个来源的说法一致。"},
-	{"advice suggestion recommendation tip 建议", "Take a light jacket.|Book a day ahead.", "建议带一件薄外套。|建议提前一天预约。"},
+	{"issue problem complaint error con 问题 投诉", "The parcel came three days late|The box was damaged",
+		"包裹晚到了三天|外包装有破损"},
+	{"reason reasoning explanation rationale why 原因 理由", "It fits the request most closely.|The sources agree on it.",
+		"这与需求最为吻合。|多个来源的说法一致。"},
+	{"advice suggestion recommendation tip 建议", "Take a light jacket.|Book a day ahead.",
+		"建议带一件薄外套。|建议提前一天预约。"},
 	{"query question search 查询", "opening hours in Lisbon|trains to Oslo", "杭州明天的天气|长沙到成都的高铁"},
 	{"status state 状态", "in progress|done", "进行中|已完成"},
 	{"level priority severity risk 等级 级别", "medium|low|high", "中|低|高"},
@@ -73,7 +80,9 @@ var topics = []topic{
 	{"version 版本", "1.4.2|2.0.0", ""},
 	{"path file filename 文件", "reports/march.pdf|notes/plan.md", ""},
 	{"key", "alpha|beta|gamma|delta", ""},
-	{"summary description text content message reply response answer comment note body detail 摘要 总结 内容 描述 回复", sentences, chineseSentences},
+	{"summary description text content message reply response answer comment note body detail 摘要 总结 内容 描述 回复",
+		sentences,
+		chineseSentences},
 }
 
 const (
@@ -86,15 +95,15 @@ const (
 // phrase returns text that suits a property: by its name, else its description.
 func phrase(p place, description string, chinese bool) string {
 	words := split(p.name)
-	t, ok := about(words)
+	t, ok := topicOf(words)
 	if !ok && (slices.Contains(words, "name") || strings.Contains(p.name, "名")) {
-		// The name of a city is a city, and that of nothing in particular a person's.
-		if t, ok = about(split(p.parent)); !ok || t.english == sentences {
+		// "city_name" is a city, and a bare "name" is a person's.
+		if t, ok = topicOf(split(p.parent)); !ok || t.english == sentences {
 			t, ok = topic{english: people, chinese: chinesePeople}, true
 		}
 	}
 	if !ok {
-		t, ok = about(slices.DeleteFunc(split(description), func(word string) bool { return len(word) < 4 }))
+		t, ok = topicOf(slices.DeleteFunc(split(description), func(word string) bool { return len(word) < 4 }))
 	}
 	if !ok {
 		name := cmp.Or(strings.Join(words, " "), "text")
@@ -106,9 +115,9 @@ func phrase(p place, description string, chinese bool) string {
 	return pick(p.turn, strings.Split(t.english, "|")...)
 }
 
-// about returns the topic of the last word that has one, since that is the head
-// of a name such as "customer_email".
-func about(words []string) (topic, bool) {
+// topicOf returns the topic of the last word that has one, since in a name such as
+// "customer_email" the last word matters most.
+func topicOf(words []string) (topic, bool) {
 	for _, word := range slices.Backward(append(words, strings.Join(words[:min(len(words), 2)], ""))) {
 		for _, t := range topics {
 			if cued(t.cues, word) {
@@ -121,7 +130,8 @@ func about(words []string) (topic, bool) {
 
 func cued(cues, word string) bool {
 	for cue := range strings.FieldsSeq(cues) {
-		if rest, ok := strings.CutPrefix(word, cue); ok && (rest == "" || rest == "s" || rest == "es") || cue[0] > unicode.MaxASCII && strings.Contains(word, cue) {
+		if rest, ok := strings.CutPrefix(word, cue); ok && (rest == "" || rest == "s" || rest == "es") ||
+			cue[0] > unicode.MaxASCII && strings.Contains(word, cue) {
 			return true
 		}
 	}

@@ -1,6 +1,6 @@
 // Package sample makes believable values of a schema, for the simulated models.
 //
-// Begin at [Make]. Each value is a guess that the validator then checks, so the
+// Start with [Make]. Each value is a guess that the validator then checks, so the
 // guesses need only be good, not complete. phrases.go holds the words.
 package sample
 
@@ -9,12 +9,13 @@ import (
 	"slices"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
-	"github.com/schemaplay/schemaplay/schemas/internal/rule"
+	"github.com/schemaplay/schemaplay/schemas/internal/validator"
 )
 
 const (
 	tries = 12 // guesses at one value
-	// After ample guesses in all, nothing optional is added; after budget, the search ends.
+	// After ample guesses in all, nothing optional is added. After budget guesses, the
+	// search ends.
 	ample  = 400
 	budget = 20_000
 	// spare is how many guesses something optional may take before it is left out.
@@ -32,13 +33,13 @@ type Style struct {
 }
 
 type maker struct {
-	*rule.Checker
+	*validator.Checker
 	chinese bool
 	random  *rand.Rand
 	spent   int
-	limit   int                // the count of guesses at which the present search ends
-	open    map[*rule.Rule]int // how often each rule is being made, further up
-	weights map[*rule.Rule]int
+	limit   int                     // the count of guesses at which the present search ends
+	open    map[*validator.Rule]int // how often each rule is being made, further up
+	weights map[*validator.Rule]int
 }
 
 // A place is where a value is wanted.
@@ -54,17 +55,17 @@ func (p place) child(name string) place {
 }
 
 // Make returns a value of r, valid unless none was found.
-func Make(c *rule.Checker, r *rule.Rule, style Style) *document.Node {
+func Make(c *validator.Checker, r *validator.Rule, style Style) *document.Node {
 	m := maker{
 		Checker: c, chinese: style.Chinese, limit: budget, random: rand.New(rand.NewPCG(uint64(style.Seed), 0)),
-		open: map[*rule.Rule]int{}, weights: map[*rule.Rule]int{},
+		open: map[*validator.Rule]int{}, weights: map[*validator.Rule]int{},
 	}
-	v, _ := m.make(demands{r}, place{name: style.Subject, turn: int(uint(style.Seed) % 10_000)})
+	v, _ := m.make(constraints{r}, place{name: style.Subject, turn: int(uint(style.Seed) % 10_000)})
 	return v
 }
 
 // make returns a value that satisfies all the rules, and whether it does.
-func (m *maker) make(rules demands, p place) (*document.Node, bool) {
+func (m *maker) make(rules constraints, p place) (*document.Node, bool) {
 	depth := 0
 	for _, r := range rules {
 		depth = max(depth, m.open[r])
@@ -93,8 +94,9 @@ func (m *maker) make(rules demands, p place) (*document.Node, bool) {
 	return v, false
 }
 
-// makeIf is make for a value that may not be needed, which must not starve those that are.
-func (m *maker) makeIf(needed bool, rules demands, p place) (*document.Node, bool) {
+// makeIf is like make, with a smaller budget for an optional value, so that required
+// values keep theirs.
+func (m *maker) makeIf(needed bool, rules constraints, p place) (*document.Node, bool) {
 	if !needed {
 		defer func(limit int) { m.limit = limit }(m.limit)
 		m.limit = min(m.limit, m.spent+spare)
@@ -102,12 +104,12 @@ func (m *maker) makeIf(needed bool, rules demands, p place) (*document.Node, boo
 	return m.make(rules, p)
 }
 
-func (m *maker) satisfies(rules demands, v *document.Node) bool {
-	return !slices.ContainsFunc(rules, func(r *rule.Rule) bool { return !m.Valid(r, v) })
+func (m *maker) satisfies(rules constraints, v *document.Node) bool {
+	return !slices.ContainsFunc(rules, func(r *validator.Rule) bool { return !m.Valid(r, v) })
 }
 
 // settle returns the rules that conditions impose on values like v, and that keep them so.
-func (m *maker) settle(d demands, v *document.Node) (rules demands) {
+func (m *maker) settle(d constraints, v *document.Node) (rules constraints) {
 	for _, r := range d {
 		switch {
 		case r.If == nil:
@@ -122,22 +124,22 @@ func (m *maker) settle(d demands, v *document.Node) (rules demands) {
 
 // choose flattens the rules, with one branch of each union and condition, and
 // reports whether another try would choose differently.
-func (m *maker) choose(rules demands, p place) (chosen demands, choices bool) {
-	seen := map[*rule.Rule]bool{}
+func (m *maker) choose(rules constraints, p place) (chosen constraints, choices bool) {
+	seen := map[*validator.Rule]bool{}
 	for rules = slices.Clone(rules); len(rules) > 0; rules = rules[1:] {
 		for part := range rules[0].Conjuncts() {
 			if seen[part] {
 				continue
 			}
 			seen[part], chosen = true, append(chosen, part)
-			for _, union := range []demands{part.AnyOf, part.OneOf} {
+			for _, union := range []constraints{part.AnyOf, part.OneOf} {
 				if union != nil {
 					rules, choices = append(rules, m.branch(union, p)), true
 				}
 			}
 			// The first tries ignore conditions, which most values meet by not applying.
 			if choices = choices || part.If != nil; part.If != nil && p.try >= tries/2 {
-				rules = append(rules, [][]*rule.Rule{{part.If, part.Then}, {part.Else}}[m.random.IntN(2)]...)
+				rules = append(rules, [][]*validator.Rule{{part.If, part.Then}, {part.Else}}[m.random.IntN(2)]...)
 			}
 		}
 	}
@@ -145,13 +147,14 @@ func (m *maker) choose(rules demands, p place) (chosen demands, choices bool) {
 }
 
 // branch prefers one with content, unless the value is to be small.
-func (m *maker) branch(union demands, p place) *rule.Rule {
-	preferred := slices.DeleteFunc(slices.Clone(union), func(r *rule.Rule) bool { return slices.Equal(r.Limits.Types, []string{"null"}) })
+func (m *maker) branch(union constraints, p place) *validator.Rule {
+	preferred := slices.DeleteFunc(slices.Clone(union),
+		func(r *validator.Rule) bool { return slices.Equal(r.Limits.Types, []string{"null"}) })
 	switch {
 	case p.lean && p.try < tries/2:
-		lightest := slices.SortedStableFunc(slices.Values(union), func(a, b *rule.Rule) int { return m.weight(a) - m.weight(b) })
+		lightest := slices.SortedStableFunc(slices.Values(union), func(a, b *validator.Rule) int { return m.weight(a) - m.weight(b) })
 		if least := m.weight(lightest[0]); p.try == 0 {
-			return pick(p.turn, slices.DeleteFunc(lightest, func(r *rule.Rule) bool { return m.weight(r) > least })...)
+			return pick(p.turn, slices.DeleteFunc(lightest, func(r *validator.Rule) bool { return m.weight(r) > least })...)
 		}
 		return pick(p.try, lightest...)
 	case p.try == 0 && len(preferred) > 0:
@@ -164,7 +167,7 @@ func (m *maker) branch(union demands, p place) *rule.Rule {
 
 // weight returns about how many values the smallest one of r is made of. A rule
 // that requires itself weighs the whole budget.
-func (m *maker) weight(r *rule.Rule) int {
+func (m *maker) weight(r *validator.Rule) int {
 	total, known := m.weights[r]
 	if known || r == nil {
 		return total
@@ -177,9 +180,9 @@ func (m *maker) weight(r *rule.Rule) int {
 		if part.Limits.MinItems > 0 {
 			total += 1 + m.weight(part.Item(0))
 		}
-		for _, union := range []demands{part.AnyOf, part.OneOf} {
+		for _, union := range []constraints{part.AnyOf, part.OneOf} {
 			if union != nil {
-				total += m.weight(slices.MinFunc(union, func(a, b *rule.Rule) int { return m.weight(a) - m.weight(b) }))
+				total += m.weight(slices.MinFunc(union, func(a, b *validator.Rule) int { return m.weight(a) - m.weight(b) }))
 			}
 		}
 	}
@@ -188,7 +191,7 @@ func (m *maker) weight(r *rule.Rule) int {
 }
 
 // guess makes one value. It is hopeless if a part that is required could not be made.
-func (m *maker) guess(d demands, p place, flat bool) (v *document.Node, hopeless bool) {
+func (m *maker) guess(d constraints, p place, flat bool) (v *document.Node, hopeless bool) {
 	if given := m.given(d, p); given != nil {
 		return given.Clone(), false
 	}
@@ -212,7 +215,7 @@ func (m *maker) guess(d demands, p place, flat bool) (v *document.Node, hopeless
 }
 
 // given returns a value that the schema itself offers, or nil.
-func (m *maker) given(d demands, p place) *document.Node {
+func (m *maker) given(d constraints, p place) *document.Node {
 	if v := d.keyword("const"); v != nil {
 		return v
 	}

@@ -15,12 +15,12 @@ import (
 // maxLength bounds a string, in characters.
 const maxLength = 1 << 16
 
-func (m *maker) text(d demands, p place) string {
+func (m *maker) text(d constraints, p place) string {
 	least, most := d.size(func(s *jsonschema.Schema) (int, int) { return s.MinLength, s.MaxLength })
 	least = min(least, maxLength)
 	format, formatted := formats[d.text("format")]
 	if p.try > 0 && (!formatted || p.try > 2) {
-		var patterned demands
+		var patterned constraints
 		for _, r := range d {
 			if r.Pattern != nil {
 				patterned = append(patterned, r)
@@ -51,11 +51,12 @@ func (m *maker) text(d demands, p place) string {
 
 // number returns the usual value for the place if the bounds allow it, else the
 // nearest step inside them.
-func number(d demands, p place, integer bool) *document.Node {
+func number(d constraints, p place, integer bool) *document.Node {
 	var low, high, step *big.Rat
 	for _, r := range d {
 		s := r.Limits
-		low, high = tighter(tighter(low, s.Minimum, 1), s.ExclusiveMinimum, 1), tighter(tighter(high, s.Maximum, -1), s.ExclusiveMaximum, -1)
+		low, high = tighter(tighter(low, s.Minimum, 1), s.ExclusiveMinimum, 1),
+			tighter(tighter(high, s.Maximum, -1), s.ExclusiveMaximum, -1)
 		step = commonMultiple(step, s.MultipleOf)
 	}
 	if integer {
