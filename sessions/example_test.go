@@ -27,7 +27,8 @@ func ExampleSession_Transport() {
 	}
 	client := &http.Client{Transport: session.Transport()}
 
-	model, err := openai.New(openai.WithHTTPClient(client), openai.WithBaseURL("http://localhost/v1"), openai.WithToken("none"), openai.WithModel("drifts"))
+	model, err := openai.New(openai.WithHTTPClient(client),
+		openai.WithBaseURL("http://localhost/v1"), openai.WithToken("none"), openai.WithModel("drifts"))
 	if err != nil {
 		log.Fatal(err)
 	}

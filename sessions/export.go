@@ -37,7 +37,7 @@ func (s *Session) Export(w io.Writer, as string, catalog *providers.Catalog) err
 	return write(w, s.Runs, catalog)
 }
 
-// Curl gives a command for a POSIX shell that sends an exchange's request
+// Curl returns a command for a POSIX shell that sends an exchange's request
 // again, byte for byte, with the key as a variable. The catalog may be nil.
 func Curl(catalog *providers.Catalog, model providers.Info, e wire.Exchange) string {
 	return export.Curl(catalog, model, e)

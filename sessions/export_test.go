@@ -2,6 +2,7 @@ package sessions_test
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -82,6 +83,19 @@ func TestCurlPutsTheRouteBeforeABaseURLsQuery(t *testing.T) {
 	for route, want := range map[string]string{"/chat": "/v1/chat?api-version=7'", "/chat?alt=sse": "/v1/chat?api-version=7&alt=sse'"} {
 		wantAll(t, sessions.Curl(catalog, providers.Info{Provider: "mine"}, wire.Exchange{Route: route}), want)
 	}
+}
+
+func TestPythonKeepsAQueryOutOfTheBaseURL(t *testing.T) {
+	dir, settings := t.TempDir(), "providers:\n"
+	for _, name := range []string{"openai", "anthropic"} {
+		settings += fmt.Sprintf("  sim-%s: {wire: %[1]s, base_url: 'http://127.0.0.1:9/v1/?api-version=7&a=b%%20c'}\n", name)
+	}
+	put(t, filepath.Join(dir, "schemaplay.yaml"), settings)
+	catalog := must(providers.Open(providers.Config{Dir: dir, Environ: []string{"HOME=" + dir}}))
+	wantAll(t, export(t, simulate(t, parcel, "sim-openai:good"), "python", catalog),
+		`else "http://127.0.0.1:9/v1",`, `default_query={"a": "b c", "api-version": "7"}`)
+	wantAll(t, export(t, simulate(t, parcel, "sim-anthropic:good"), "python", catalog),
+		`or "http://127.0.0.1:9",`, "cannot send: a=b+c&api-version=7")
 }
 
 func TestCurlTakesNoEndpointOrOptionFromASession(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/sessions/internal/sessionfile"
 )
 
 const (
@@ -24,12 +25,12 @@ const (
 )
 
 // A History is a private folder of past runs. Each run has a session file of
-// its own under a name that no other can take, so any number of programs may
-// share the folder without a lock. Past 64 MiB the oldest runs go. It is safe
+// its own with a unique name, so any number of programs may
+// share the folder without a lock. Past 64 MiB the oldest runs are removed. It is safe
 // for concurrent use.
 type History struct {
 	dir string
-	// limit is the size in bytes past which the oldest runs go.
+	// limit is the size in bytes past which the oldest runs are removed.
 	limit int64
 
 	// slack is how much may be written before the folder is measured again.
@@ -52,8 +53,8 @@ type Entry struct {
 	Cause string
 }
 
-// OpenHistory gives the user's history, in $XDG_STATE_HOME/schemaplay/history
-// or the system's like place. The folder is made by the first write.
+// OpenHistory returns the user's history, in $XDG_STATE_HOME/schemaplay/history
+// or the system's equivalent. The folder is made by the first write.
 func OpenHistory() (*History, error) {
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) {
@@ -69,12 +70,12 @@ func OpenHistory() (*History, error) {
 	return &History{dir: filepath.Join(state, "schemaplay", "history"), limit: historyLimit}, nil
 }
 
-// Slot reserves one entry. The function that it gives writes a run there, over
-// any that it wrote before, and masks keys as [Session.Save] does.
+// Slot reserves one entry. It returns a function that writes a run there,
+// replacing any earlier one, and masks keys as [Session.Save] does.
 func (h *History) Slot(catalog *providers.Catalog) func(*engine.Run) error {
 	path := filepath.Join(h.dir, time.Now().UTC().Format(historyStamp)+"-"+rand.Text()[:8]+".json")
 	return func(run *engine.Run) error {
-		if err := (&Session{Runs: []*engine.Run{run}}).write(path, catalog, 0o600, 0o700); err != nil {
+		if err := sessionfile.Write(path, []*engine.Run{run}, catalog, sessionfile.Private); err != nil {
 			return fmt.Errorf("the history is not being kept: %w", err)
 		}
 		h.prune(path)
@@ -82,7 +83,7 @@ func (h *History) Slot(catalog *providers.Catalog) func(*engine.Run) error {
 	}
 }
 
-// Keep gives a function to be called with each of the job's events, in order.
+// Keep returns a function to be called with each of the job's events, in order.
 // It writes the run after every reply, so a killed program loses no finished
 // turn.
 func (h *History) Keep(job engine.Job, catalog *providers.Catalog) func(engine.Event) error {
@@ -116,9 +117,10 @@ func addResult(turns []*engine.Turn, e engine.Event) {
 	turn.Results = append(turn.Results, result)
 }
 
-// interrupted is the run as it would stand if nothing more were heard of it.
+// interrupted returns the run as it would be if it stopped after these turns.
 func interrupted(job engine.Job, turns []*engine.Turn) *engine.Run {
-	run := &engine.Run{Scenario: job.Scenario, Column: job.Scenario.Complete(job.Column), Case: job.Case, Repeat: max(job.Repeat, 1), Turns: turns}
+	run := &engine.Run{Scenario: job.Scenario, Column: job.Scenario.Complete(job.Column),
+		Case: job.Case, Repeat: max(job.Repeat, 1), Turns: turns}
 	if len(turns) > 0 {
 		run.Strategy = turns[0].Strategy
 	}
@@ -126,39 +128,31 @@ func interrupted(job engine.Job, turns []*engine.Turn) *engine.Run {
 	return run
 }
 
-// List describes every run, newest first. It passes over a file that it cannot
-// read, which is still there for a later release, or has just been pruned.
+// List describes every run, newest first. It skips a file that it cannot read,
+// such as one of a later format or one that has just been removed.
 func (h *History) List() ([]Entry, error) {
 	files, err := h.files()
 	var entries []Entry
 	for _, info := range files {
 		path := filepath.Join(h.dir, info.Name())
-		if f, err := decode(path); err == nil && len(f.Runs) > 0 {
-			entries = append(entries, describe(path, f))
+		if summary, err := sessionfile.Summarize(path); err == nil {
+			entries = append(entries, newEntry(path, summary))
 		}
 	}
 	return entries, err
 }
 
-func describe(path string, f *file) Entry {
-	run := f.Runs[0]
-	entry := Entry{Path: path, Scenario: f.Scenarios[run.Scenario].Name, Case: run.Case,
-		Model: run.Model, Label: run.Label, Strategy: run.Strategy, Status: run.Status}
-	if began, ok := stampOf(filepath.Base(path)); ok {
+func newEntry(path string, s sessionfile.Summary) Entry {
+	entry := Entry{Path: path, Scenario: s.Scenario, Case: s.Case, Prompt: lastUserText(s.Request),
+		Model: s.Model, Label: s.Label, Strategy: s.Strategy, Status: s.Status, Cause: s.Cause}
+	if began, ok := timeOf(filepath.Base(path)); ok {
 		entry.Time = began.Local()
-	}
-	if run.Status != engine.Pass && len(run.Findings) > 0 {
-		entry.Cause = run.Findings[0].Code
-	}
-	if len(run.Turns) > 0 {
-		request, _ := run.Turns[0].Exchanges[0].restore().DecodeRequest()
-		entry.Prompt = lastSaid(request)
 	}
 	return entry
 }
 
-// lastSaid is the user's last message in a request.
-func lastSaid(request wire.Request) string {
+// lastUserText returns the user's last message in a request.
+func lastUserText(request wire.Request) string {
 	for _, m := range slices.Backward(request.Messages) {
 		if m.Role == wire.User {
 			return m.Text
@@ -167,7 +161,7 @@ func lastSaid(request wire.Request) string {
 	return ""
 }
 
-func stampOf(name string) (time.Time, bool) {
+func timeOf(name string) (time.Time, bool) {
 	stamp, _, _ := strings.Cut(name, "-")
 	began, err := time.Parse(historyStamp, stamp)
 	return began, err == nil && strings.HasSuffix(name, ".json")
@@ -181,7 +175,7 @@ func (h *History) files() ([]fs.FileInfo, error) {
 	}
 	var files []fs.FileInfo
 	for _, entry := range slices.Backward(entries) {
-		if _, ours := stampOf(entry.Name()); !ours {
+		if _, ours := timeOf(entry.Name()); !ours {
 			continue
 		}
 		if info, err := entry.Info(); err == nil {
@@ -203,9 +197,15 @@ func (h *History) prune(written string) {
 	h.slack.Store(h.limit / 20)
 	room := h.limit - h.limit/20
 	files, _ := h.files()
-	huge := func(info fs.FileInfo) int { return count(info.Size() > h.limit/4) }
-	slices.SortStableFunc(files, func(a, b fs.FileInfo) int { return huge(a) - huge(b) })
+	var usual, huge []fs.FileInfo
 	for _, info := range files {
+		if info.Size() > h.limit/4 {
+			huge = append(huge, info)
+		} else {
+			usual = append(usual, info)
+		}
+	}
+	for _, info := range append(usual, huge...) {
 		if room -= info.Size(); room < 0 && info.Name() != filepath.Base(written) {
 			_ = os.Remove(filepath.Join(h.dir, info.Name())) // another program may have been quicker
 		}

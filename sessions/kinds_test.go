@@ -71,7 +71,8 @@ func kinds() []kind {
 			if runtime.GOOS == "windows" {
 				t.Skip("needs printf")
 			}
-			return simulate(t, strings.Replace(parcel, `returns: "{{.args.id}} is in Oslo"`, `command: [printf, 'in \263\244\311\263']`, 1)+unstreamed, "sim:good")
+			text := strings.Replace(parcel, `returns: "{{.args.id}} is in Oslo"`, `command: [printf, 'in \263\244\311\263']`, 1)
+			return simulate(t, text+unstreamed, "sim:good")
 		}},
 		{"python", "pass", pythonRun},
 		{"follow-up", "pass", func(t *testing.T) *sessions.Session {
@@ -167,7 +168,8 @@ func wantSameRun(t *testing.T, got, want *engine.Run) {
 		}
 		for j, e := range turn.Exchanges {
 			g := got.Turns[i].Exchanges[j]
-			if !bytes.Equal(g.Request, e.Request) || !bytes.Equal(g.Body, e.Body) || !g.Timing.Start.Equal(e.Timing.Start) || g.Timing.Total != e.Timing.Total {
+			if !bytes.Equal(g.Request, e.Request) || !bytes.Equal(g.Body, e.Body) ||
+				!g.Timing.Start.Equal(e.Timing.Start) || g.Timing.Total != e.Timing.Total {
 				t.Errorf("turn %d has the exchange %+v, want %+v", i+1, g, e)
 			}
 		}
@@ -195,7 +197,8 @@ func wantWhole(t *testing.T, path, want string) {
 		handler := (&sessions.Session{Runs: []*engine.Run{o.Recorded}}).Handler()
 		for j, turn := range o.Recorded.Turns {
 			e := turn.Exchanges[len(turn.Exchanges)-1]
-			if reply := post(handler, versions[e.Codec]+e.Route, e.Request); reply.Code != e.Status || !bytes.Equal(reply.Body.Bytes(), e.Body) {
+			reply := post(handler, versions[e.Codec]+e.Route, e.Request)
+			if reply.Code != e.Status || !bytes.Equal(reply.Body.Bytes(), e.Body) {
 				t.Errorf("run %d, turn %d is served as %d %s", i+1, j+1, reply.Code, reply.Body)
 			}
 		}

@@ -48,7 +48,8 @@ func lab(t testing.TB, handler http.Handler) *engine.Runner {
 		settings += fmt.Sprintf("  sim-%s: {wire: %[1]s, base_url: %q, api_key_env: LAB_KEY}\n", codec, url+versions[codec])
 	}
 	put(t, filepath.Join(dir, "schemaplay.yaml"), settings)
-	environ := []string{"LAB_KEY=" + labKey, "HOME=" + dir, "PATH=" + os.Getenv("PATH"), "SCHEMAPLAY_PYTHON=" + os.Getenv("SCHEMAPLAY_PYTHON")}
+	environ := []string{"LAB_KEY=" + labKey, "HOME=" + dir, "PATH=" + os.Getenv("PATH"),
+		"SCHEMAPLAY_PYTHON=" + os.Getenv("SCHEMAPLAY_PYTHON")}
 	runner := &engine.Runner{Catalog: must(providers.Open(providers.Config{Dir: dir, Environ: environ}))}
 	t.Cleanup(runner.Close)
 	return runner
@@ -122,7 +123,8 @@ func replying(status int, body string) http.HandlerFunc {
 
 // saying gives a provider on the openai wire that always says text.
 func saying(text string) http.HandlerFunc {
-	_, chunks := wire.OpenAI.EncodeReply("m", wire.Reply{Message: wire.Message{Role: wire.Assistant, Text: text}, Stop: wire.StopEnd}, false)
+	reply := wire.Reply{Message: wire.Message{Role: wire.Assistant, Text: text}, Stop: wire.StopEnd}
+	_, chunks := wire.OpenAI.EncodeReply("m", reply, false)
 	return replying(http.StatusOK, string(bytes.Join(chunks, nil)))
 }
 

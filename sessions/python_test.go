@@ -20,9 +20,11 @@ import (
 // gives the lines that it prints.
 func python(t *testing.T, server, script string, args ...string) []string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), os.Getenv("SCHEMAPLAY_PYTHON"), append([]string{"-X", "utf8", must(filepath.Abs("testdata/" + script))}, args...)...)
+	cmd := exec.CommandContext(t.Context(), os.Getenv("SCHEMAPLAY_PYTHON"),
+		append([]string{"-X", "utf8", must(filepath.Abs("testdata/" + script))}, args...)...)
 	cmd.Dir, cmd.Stderr = t.TempDir(), t.Output()
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "PYTHONPATH=" + os.Getenv("PYTHONPATH"), "OPENAI_API_KEY=" + labKey, "ANTHROPIC_API_KEY=" + labKey,
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "PYTHONPATH=" + os.Getenv("PYTHONPATH"),
+		"OPENAI_API_KEY=" + labKey, "ANTHROPIC_API_KEY=" + labKey,
 		"OPENAI_BASE_URL=" + server + "/v1", "ANTHROPIC_BASE_URL=" + server}
 	out, err := cmd.Output()
 	if err != nil || len(must(os.ReadDir(cmd.Dir))) > 0 {
@@ -61,28 +63,35 @@ func TestLangChainIsRecordedAndReplayed(t *testing.T) {
 	for _, run := range s.Runs {
 		endings[fmt.Sprint(run.Model, " ", len(run.Turns), " ", summary(run))]++
 	}
-	if endings["sim-openai:good 3 pass"] != 6 || endings["sim-openai:skips-output-tool 3 fail output-tool-not-called"] != 6 || strings.Contains(get(path), labKey) {
+	if endings["sim-openai:good 3 pass"] != 6 || endings["sim-openai:skips-output-tool 3 fail output-tool-not-called"] != 6 ||
+		strings.Contains(get(path), labKey) {
 		t.Fatalf("conversations %v, or the key is kept", endings)
 	}
-	if replayed := python(t, listen(t, s.Handler()), "weather_agent.py", agents()...); strings.Join(replayed, " ") != strings.Join(live, " ") {
+	replayed := python(t, listen(t, s.Handler()), "weather_agent.py", agents()...)
+	if strings.Join(replayed, " ") != strings.Join(live, " ") {
 		t.Errorf("replayed as %q, want %q", replayed, live)
 	}
 
 	for i, run := range s.Runs {
 		written := must(sessions.WriteScenario(fmt.Sprint(path, i, ".yaml"), run))
 		others := play(t, runner, written, "sim:good", "sim:skips-output-tool")
-		if got := summaries(others); got != "pass, fail output-tool-not-called" || others.Runs[0].Turns[1].Results[0].Text != run.Turns[1].Results[0].Text {
+		if got := summaries(others); got != "pass, fail output-tool-not-called" ||
+			others.Runs[0].Turns[1].Results[0].Text != run.Turns[1].Results[0].Text {
 			t.Errorf("on other models: %s, from:\n%s", got, get(written.Path()))
 		}
 	}
 }
 
 func TestExportedScriptsRunAgainstTheirSession(t *testing.T) {
-	runs := map[string]*engine.Run{"awkward": simulate(t, awkwardScenario(), "sim:good").Runs[0], "prompt": simulate(t, parcel+`models: [{model: "sim:good", strategy: prompt}]`).Runs[0]}
-	names := []string{"weather", "union", "subagent", "route", "remedies", "clients", "command", "follow-up", "recording", "wire-openai-responses", "wire-anthropic"}
-	for name, module := range map[string]string{"retry": "jsonschema", "wire-ollama": "langchain_ollama", "wire-gemini": "langchain_google_genai"} {
+	runs := map[string]*engine.Run{"awkward": simulate(t, awkwardScenario(), "sim:good").Runs[0],
+		"prompt": simulate(t, parcel+`models: [{model: "sim:good", strategy: prompt}]`).Runs[0]}
+	names := []string{"weather", "union", "subagent", "route", "remedies", "clients", "command",
+		"follow-up", "recording", "wire-openai-responses", "wire-anthropic"}
+	for name, module := range map[string]string{"retry": "jsonschema",
+		"wire-ollama": "langchain_ollama", "wire-gemini": "langchain_google_genai"} {
 		t.Run("needs "+module, func(t *testing.T) {
-			if exec.CommandContext(t.Context(), os.Getenv("SCHEMAPLAY_PYTHON"), "-c", "import importlib.util as u; assert u.find_spec('"+module+"')").Run() != nil {
+			find := "import importlib.util as u; assert u.find_spec('" + module + "')"
+			if exec.CommandContext(t.Context(), os.Getenv("SCHEMAPLAY_PYTHON"), "-c", find).Run() != nil {
 				t.Skip("it is not installed, so no script that imports it is run")
 			}
 			names = append(names, name)
@@ -112,7 +121,8 @@ func TestExportedScriptsRunAgainstTheirSession(t *testing.T) {
 }
 
 func TestAChangedClassShowsOnceImportsAreAllowed(t *testing.T) {
-	const app = "from dataclasses import dataclass\n@dataclass\nclass A:\n    town: str\n@dataclass\nclass B:\n    days: int\nEither = A | B\n"
+	const app = "from dataclasses import dataclass\n@dataclass\nclass A:\n    town: str\n" +
+		"@dataclass\nclass B:\n    days: int\nEither = A | B\n"
 	t.Chdir(t.TempDir())
 	put(t, "app.py", app)
 	scenario := must(engine.Load(put(t, "s.yaml", "prompt: Hello.\nschema: app.py:Either\n")))

@@ -55,8 +55,10 @@ func TestARecordingIsDiagnosedLikeTheRunItself(t *testing.T) {
 				if codec == wire.Ollama && strings.Contains(name, "lower case") {
 					t.Skip("with no forced choice and no class name, nothing marks the output")
 				}
-				if got := runs[0]; len(runs) != 1 || summary(got) != summary(want) || string(got.Value) != string(want.Value) || !slices.Equal(cues(got), cues(want)) {
-					t.Errorf("%d runs; %s %s %v, want %s %s %v", len(runs), summary(got), got.Value, cues(got), summary(want), want.Value, cues(want))
+				if got := runs[0]; len(runs) != 1 || summary(got) != summary(want) ||
+					string(got.Value) != string(want.Value) || !slices.Equal(cues(got), cues(want)) {
+					t.Errorf("%d runs; %s %s %v, want %s %s %v",
+						len(runs), summary(got), got.Value, cues(got), summary(want), want.Value, cues(want))
 				}
 			})
 		}
@@ -68,20 +70,22 @@ func TestConcurrentConversationsStayApart(t *testing.T) {
 	runner := lab(t, r)
 	var group sync.WaitGroup
 	for i := range 12 { // some say the very same, and some differ only in their system prompt
-		text := strings.NewReplacer("P7?", fmt.Sprintf("P7, %d?", i%2), "You trace", fmt.Sprintf("Agent %d traces", i%3), "is in Oslo", fmt.Sprint("is at ", i%6))
+		text := strings.NewReplacer("P7?", fmt.Sprintf("P7, %d?", i%2), "You trace", fmt.Sprintf("Agent %d traces", i%3),
+			"is in Oslo", fmt.Sprint("is at ", i%6))
 		group.Go(func() { play(t, runner, parse(text.Replace(parcel)), "sim-openai:drifts") })
 	}
 	group.Wait()
 	runs := r.Session().Runs
 	for _, run := range runs {
 		first, last := run.Turns[0], run.Turns[len(run.Turns)-1]
-		if len(runs) != 12 || len(run.Turns) != 3 || first.Request.System != last.Request.System || first.Results[0].Text != last.Request.Messages[2].Text {
+		if len(runs) != 12 || len(run.Turns) != 3 || first.Request.System != last.Request.System ||
+			first.Results[0].Text != last.Request.Messages[2].Text {
 			t.Fatalf("of %d runs, one has %d turns, from %+v to %+v", len(runs), len(run.Turns), first.Request, last.Request)
 		}
 	}
 }
 
-func TestNewsOfRetriesToolsAndFollowUps(t *testing.T) {
+func TestUpdatesOnRetriesToolsAndFollowUps(t *testing.T) {
 	var news []string
 	runner := lab(t, recorder(t, busyOnce(), func(n sessions.Recorded) {
 		last := n.Run.Turns[len(n.Run.Turns)-1]
@@ -114,11 +118,13 @@ func TestAForcedCallThatIsNeverAnsweredIsTheOutput(t *testing.T) {
 		{[]string{"track"}, []string{"P7", "P8"}, "error unfinished, open true"},
 	} {
 		var got string
-		request := wire.Request{Model: "m", Messages: []wire.Message{{Role: wire.User, Text: "hi"}}, Choice: wire.Choice{Mode: wire.ChoiceRequired}}
+		request := wire.Request{Model: "m", Messages: []wire.Message{{Role: wire.User, Text: "hi"}},
+			Choice: wire.Choice{Mode: wire.ChoiceRequired}}
 		for _, name := range c.tools {
 			request.Tools = append(request.Tools, wire.Tool{Name: name, Parameters: []byte(`{"type":"object"}`)})
 		}
-		ask(recorder(t, calling(c.ids...), func(n sessions.Recorded) { got = fmt.Sprint(summary(n.Run), ", open ", n.Open) }), wire.OpenAI, request)
+		seen := func(n sessions.Recorded) { got = fmt.Sprint(summary(n.Run), ", open ", n.Open) }
+		ask(recorder(t, calling(c.ids...), seen), wire.OpenAI, request)
 		if got != c.want {
 			t.Errorf("%+v: %s", c, got)
 		}
@@ -160,14 +166,16 @@ func calling(ids ...string) http.HandlerFunc {
 				calls = append(calls, wire.Call{ID: id, Name: "track", Arguments: fmt.Sprintf(`{ "id": %q }`, id)})
 			}
 		}
-		_, chunks := wire.OpenAI.EncodeReply("m", wire.Reply{Message: wire.Message{Role: wire.Assistant, Calls: calls}, Stop: wire.StopCalls}, false)
+		reply := wire.Reply{Message: wire.Message{Role: wire.Assistant, Calls: calls}, Stop: wire.StopCalls}
+		_, chunks := wire.OpenAI.EncodeReply("m", reply, false)
 		replying(http.StatusOK, string(chunks[0]))(w, r)
 	}
 }
 
 func TestAWrittenScenarioAnswersAsRecorded(t *testing.T) {
 	r := recorder(t, calling("P7", "长沙`", "<P9>"), nil)
-	app := strings.Replace(parcel, `"{{.args.id}} is in Oslo"`, `'{{"{{.context}}"}} {{.args.id}} {'`, 1) + "options: {extra_body: {top_k: 3}}\n"
+	app := strings.Replace(parcel, `"{{.args.id}} is in Oslo"`, `'{{"{{.context}}"}} {{.args.id}} {'`, 1) +
+		"options: {extra_body: {top_k: 3}}\n"
 	recorded := play(t, lab(t, r), parse(app), "sim-openai:m").Runs[0]
 
 	path := filepath.Join(t.TempDir(), "mine.yaml")

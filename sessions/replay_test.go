@@ -47,9 +47,11 @@ func TestWhatAClientMayChange(t *testing.T) {
 		"its own feedback":      {func(_ *wire.Request, m []wire.Message) { m[4].Text = "Try again." }, ""},
 		"options":               {func(r *wire.Request, _ []wire.Message) { r.Temperature, r.Tools = new(0.3), nil }, ""},
 		"the model":             {func(r *wire.Request, _ []wire.Message) { r.Model = "other" }, "-model: drifts\n+model: other"},
-		"the prompt":            {func(_ *wire.Request, m []wire.Message) { m[0].Text = "Hello." }, "-user: Where is parcel P7?\n+user: Hello."},
-		"the system prompt":     {func(r *wire.Request, _ []wire.Message) { r.System = "Be rude." }, "+system: Be rude."},
-		"what the model said":   {func(_ *wire.Request, m []wire.Message) { m[1].Calls[0].Arguments = `{"id":"P8"}` }, `+assistant: track {"id":"P8"}`},
+		"the prompt": {func(_ *wire.Request, m []wire.Message) { m[0].Text = "Hello." },
+			"-user: Where is parcel P7?\n+user: Hello."},
+		"the system prompt": {func(r *wire.Request, _ []wire.Message) { r.System = "Be rude." }, "+system: Be rude."},
+		"what the model said": {func(_ *wire.Request, m []wire.Message) { m[1].Calls[0].Arguments = `{"id":"P8"}` },
+			`+assistant: track {"id":"P8"}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			request := must(last.Exchanges[0].DecodeRequest())
@@ -95,7 +97,8 @@ func TestColumnsOfOneModelAreToldApart(t *testing.T) {
   - {model: "sim:skips-output-tool", label: nudged, remedies: [nudge]}
 `
 	recorded := simulate(t, text)
-	replayed := play(t, &engine.Runner{Models: map[string]providers.Model{"sim:skips-output-tool": must(recorded.Model("skips-output-tool"))}}, parse(text))
+	models := map[string]providers.Model{"sim:skips-output-tool": must(recorded.Model("skips-output-tool"))}
+	replayed := play(t, &engine.Runner{Models: models}, parse(text))
 	if got, want := summaries(replayed), summaries(recorded); got != want {
 		t.Errorf("replayed as %s, want %s", got, want)
 	}

@@ -33,9 +33,10 @@ func TestBadFilesAreRefusedByNameAndKept(t *testing.T) {
 		"unknown wire":      {strings.ReplaceAll(good, `"wire": "openai"`, `"wire": "smoke"`), `"smoke"`, true},
 		"wrong type":        {edit(`"repeat": 1`, `"repeat": "one"`), "repeat", true},
 		"broken scenario":   {edit(`"prompt"`, `"promt"`), "promt", true},
-		"names a file":      {edit(`"prompt"`, `"route": {"field": "town", "default": "other.yaml"}, "prompt"`), "cannot name a file", true},
-		"a scenario":        {parcel, "not a session", false},
-		"a schema":          {`{"type": "string", "format": "date"}`, "not a session", false},
+		"names a file": {edit(`"prompt"`, `"route": {"field": "town", "default": "other.yaml"}, "prompt"`),
+			"cannot name a file", true},
+		"a scenario": {parcel, "not a session", false},
+		"a schema":   {`{"type": "string", "format": "date"}`, "not a session", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := put(t, filepath.Join(t.TempDir(), "mine.json"), c.content)
@@ -94,7 +95,8 @@ func TestAProjectCanMove(t *testing.T) {
 		t.Fatal(err)
 	}
 	path := filepath.Join(root, "new", "fixtures", "s.json")
-	if text := get(path); strings.Count(text, `"path": "../agents/parcel.yaml"`) != 1 || strings.Contains(text, filepath.Base(filepath.Dir(root))) {
+	if text := get(path); strings.Count(text, `"path": "../agents/parcel.yaml"`) != 1 ||
+		strings.Contains(text, filepath.Base(filepath.Dir(root))) {
 		t.Errorf("want the scenario once, by its relative path:\n%s", text)
 	}
 	if got := must(sessions.Load(path)).Runs[0].Scenario.Path(); got != filepath.Join(root, "new", "agents", "parcel.yaml") {
@@ -117,7 +119,8 @@ func TestRecordingAgainChangesOnlyTheTiming(t *testing.T) {
 func TestFindWalksFoldersForSessions(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, content := range map[string]string{
-		"a.json": `{"format": 1`, "deep/b.json": `{"format": 7}`, "lost.json": "", "cut.json": "{\n  \"for", "list.json": "[]", "empty.json": "{}", "schema.json": `{"format": "date"}`,
+		"a.json": `{"format": 1`, "deep/b.json": `{"format": 7}`, "lost.json": "", "cut.json": "{\n  \"for",
+		"list.json": "[]", "empty.json": "{}", "schema.json": `{"format": "date"}`,
 		"notes.txt": `{"format": 1}`, ".git/c.json": `{"format": 1}`,
 	} {
 		put(t, name, content)

@@ -5,12 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/schemaplay/schemaplay/engine"
-	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/sessions/internal/drift"
+	"github.com/schemaplay/schemaplay/sessions/internal/jsonx"
+	"github.com/schemaplay/schemaplay/sessions/internal/slicesx"
 )
 
 // liveJobs is how many runs a live test asks for at once.
@@ -19,7 +20,7 @@ const liveJobs = 4
 // A Tester checks that sessions still hold. The zero value works offline and
 // executes nothing.
 type Tester struct {
-	// Scenario stands for today's scenario of every run. Without one, that is
+	// Scenario is used as today's scenario for every run. If it is nil, that is
 	// the file that the run came from, or the stored copy if the file is gone.
 	Scenario *engine.Scenario
 	// Live asks the models again. A model seldom words a value twice alike, so
@@ -34,7 +35,7 @@ type Tester struct {
 
 // An Outcome is the result of testing one run.
 type Outcome struct {
-	// Status is pass if the run ends as recorded, be that in failure, and error
+	// Status is pass if the run ends as recorded, even in failure, and error
 	// if nothing was learnt, then or now. Reason explains any other than pass.
 	Status engine.Status
 	Reason string
@@ -47,7 +48,7 @@ type Outcome struct {
 	Recorded, Today *engine.Run
 }
 
-// Test gives an outcome for each run, in order. An error is a fault in the
+// Test returns an outcome for each run, in order. An error is a fault in the
 // input, such as a scenario that no longer loads.
 func (t Tester) Test(ctx context.Context, s *Session) ([]Outcome, error) {
 	catalog := cmp.Or(t.Runner, new(engine.Runner)).Catalog
@@ -60,11 +61,11 @@ func (t Tester) Test(ctx context.Context, s *Session) ([]Outcome, error) {
 		if err != nil {
 			return nil, err
 		}
-		masked, err := maskedLike(written, run.Scenario, catalog)
+		masked, err := drift.Masked(written, run.Scenario, catalog)
 		if err != nil {
 			return nil, err
 		}
-		todays[run.Scenario] = today{written, masked}
+		todays[run.Scenario] = today{written, masked, drift.Compare(run.Scenario, masked)}
 	}
 	outcomes := make([]Outcome, len(s.Runs))
 	var group errgroup.Group
@@ -78,9 +79,12 @@ func (t Tester) Test(ctx context.Context, s *Session) ([]Outcome, error) {
 	return outcomes, group.Wait()
 }
 
-// today is what stands in the place of a stored scenario now: as written, to
-// ask a model with, and masked, to compare with what was stored.
-type today struct{ written, masked *engine.Scenario }
+// today is the current version of a stored scenario.
+type today struct {
+	// written is for asking a model, and masked for comparing with what was stored.
+	written, masked *engine.Scenario
+	comparison      *drift.Comparison
+}
 
 func (t Tester) scenarioFor(ctx context.Context, stored *engine.Scenario) (*engine.Scenario, error) {
 	s, err := t.Scenario, error(nil)
@@ -94,7 +98,7 @@ func (t Tester) scenarioFor(ctx context.Context, stored *engine.Scenario) (*engi
 	if s == nil {
 		s = stored
 	} else if !executes {
-		s, err = withImports(s, stored)
+		s, err = drift.WithStoredImports(s, stored)
 	}
 	for _, key := range stored.Overrides() {
 		if err == nil && s != stored && s.Name() == stored.Name() {
@@ -108,9 +112,9 @@ func (t Tester) scenarioFor(ctx context.Context, stored *engine.Scenario) (*engi
 }
 
 func (t Tester) test(ctx context.Context, recorded *engine.Run, s today) (Outcome, error) {
-	column := todaysColumn(recorded, s.masked)
-	o := Outcome{Status: engine.Fail, Recorded: recorded, Diff: drift(recorded, s.masked, column)}
-	if !slices.Contains(s.masked.Cases(), recorded.Case) {
+	column := drift.Column(recorded, s.masked)
+	o := Outcome{Status: engine.Fail, Recorded: recorded, Diff: s.comparison.Diff(recorded, column)}
+	if !s.comparison.HasCase(recorded.Case) {
 		o.Reason = fmt.Sprintf("today's scenario has no case %q", recorded.Case)
 		return o, nil
 	}
@@ -125,15 +129,15 @@ func (t Tester) test(ctx context.Context, recorded *engine.Run, s today) (Outcom
 
 	switch now := o.Today; {
 	case recorded.Status == engine.Error:
-		o.Status, o.Reason = engine.Error, "it was recorded as "+ending(recorded)+", which proves nothing"
+		o.Status, o.Reason = engine.Error, "it was recorded as "+describeVerdict(recorded)+", which proves nothing"
 	case !t.Live && o.Diff != "":
 		o.Reason = "the scenario has changed since it was recorded"
 	case t.Live && now.Status == engine.Error:
-		o.Status, o.Reason = engine.Error, "it ends as "+ending(now)
+		o.Status, o.Reason = engine.Error, "it ends as "+describeVerdict(now)
 	case now.Status != recorded.Status || now.Status == engine.Pass && now.Schema != recorded.Schema:
-		o.Reason = fmt.Sprintf("it was recorded as %s, and now ends as %s", ending(recorded), ending(now))
-	case !t.Live && !parse(now.Value).Equal(parse(recorded.Value)):
-		o.Reason, o.Diff = "its value has changed", diff(parse(recorded.Value), parse(now.Value))
+		o.Reason = fmt.Sprintf("it was recorded as %s, and now ends as %s", describeVerdict(recorded), describeVerdict(now))
+	case !t.Live && !jsonx.Parse(now.Value).Equal(jsonx.Parse(recorded.Value)):
+		o.Reason, o.Diff = "its value has changed", drift.Values(jsonx.Parse(recorded.Value), jsonx.Parse(now.Value))
 	default:
 		o.Status = engine.Pass
 	}
@@ -153,24 +157,25 @@ func rejudge(recorded *engine.Run, s *engine.Scenario, column engine.Column) *en
 	return run
 }
 
-// copyTurns gives turns that can be diagnosed while others read the originals.
+// copyTurns returns turns that can be diagnosed while others read the originals.
 func copyTurns(turns []*engine.Turn) []*engine.Turn {
-	return each(turns, func(t *engine.Turn) *engine.Turn { return new(*t) })
+	return slicesx.Map(turns, func(t *engine.Turn) *engine.Turn { return new(*t) })
 }
 
 // ask runs the case again, and then each follow-up that was recorded.
 func (t Tester) ask(ctx context.Context, recorded *engine.Run, s *engine.Scenario) (*engine.Run, error) {
-	run, err := t.Runner.Run(ctx, engine.Job{Scenario: s, Column: todaysColumn(recorded, s), Case: recorded.Case, Repeat: recorded.Repeat}, nil)
+	job := engine.Job{Scenario: s, Column: drift.Column(recorded, s), Case: recorded.Case, Repeat: recorded.Repeat}
+	run, err := t.Runner.Run(ctx, job, nil)
 	for _, turn := range recorded.Turns {
 		if err == nil && turn.Cue == engine.CueFollowUp && run.Status != engine.Error {
-			run, err = t.Runner.Run(ctx, run.FollowUp(lastSaid(turn.Request)), nil)
+			run, err = t.Runner.Run(ctx, run.FollowUp(lastUserText(turn.Request)), nil)
 		}
 	}
 	return run, err
 }
 
-// ending words a verdict, as in "fail (truncated)".
-func ending(run *engine.Run) string {
+// describeVerdict returns words such as "fail (truncated)".
+func describeVerdict(run *engine.Run) string {
 	detail := run.Schema
 	if run.Status != engine.Pass && len(run.Findings) > 0 {
 		detail = run.Findings[0].Code
@@ -179,10 +184,4 @@ func ending(run *engine.Run) string {
 		return string(run.Status)
 	}
 	return fmt.Sprintf("%s (%s)", run.Status, detail)
-}
-
-// parse reads JSON that the program wrote. Anything else is null.
-func parse(value []byte) *document.Node {
-	n, _ := document.ParseJSON(value)
-	return cmp.Or(n, &document.Node{Text: "null"})
 }

@@ -1,6 +1,7 @@
 package sessions_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -31,7 +32,8 @@ func wantOutcome(t *testing.T, tester sessions.Tester, s *sessions.Session, stat
 }
 
 func TestEditsToTheScenario(t *testing.T) {
-	const town, tags = "    town: {type: string, examples: [Oslo]}\n", "    tags: {type: array, items: {type: string}, examples: [[cold, dry]]}\n"
+	const town = "    town: {type: string, examples: [Oslo]}\n"
+	const tags = "    tags: {type: array, items: {type: string}, examples: [[cold, dry]]}\n"
 	for name, c := range map[string]struct{ old, replacement, want string }{
 		"a comment":             {"", "# mine\n", ""},
 		"keys in another order": {"  title: Report\n  type: object\n", "  type: object\n  title: Report\n", ""},
@@ -74,6 +76,29 @@ func TestOnlyARunsOwnCaseCanDrift(t *testing.T) {
 	if o := must(sessions.Tester{}.Test(t.Context(), s)); o[0].Status != engine.Pass || o[1].Status != engine.Fail {
 		t.Errorf("outcomes %+v", o)
 	}
+}
+
+func TestOnlyWhatASceneSendsCanDrift(t *testing.T) {
+	const router = "prompt: Hello.\nschema: {title: Intent, type: object}\nroute: {field: intent, default: %s}\n"
+	scene := func(more string) string { return "{schema: {title: Report, type: object}, " + more + "}" }
+	s := fixture(t, fmt.Sprintf(router, scene(`models: ["sim:good"]`)), "sim:good")
+
+	put(t, "s.yaml", fmt.Sprintf(router, scene(`models: ["sim:good", "sim:fences"], prompt: Unused., checks: [{assert: "true"}]`)))
+	wantOutcome(t, sessions.Tester{}, s, engine.Pass)
+	put(t, "s.yaml", fmt.Sprintf(router, scene(`system: Be brief.`)))
+	wantOutcome(t, sessions.Tester{}, s, engine.Fail, "Be brief.")
+}
+
+func TestTheKeywordsOfAPropertyNamedPropertiesMayMove(t *testing.T) {
+	with := func(keywords string) string {
+		return strings.Replace(parcel, "    town:", "    properties: {"+keywords+"}\n    town:", 1)
+	}
+	s := fixture(t, with("type: string, description: Extras."), "sim:good")
+
+	put(t, "s.yaml", with("description: Extras., type: string"))
+	wantOutcome(t, sessions.Tester{}, s, engine.Pass)
+	put(t, "s.yaml", with("description: Others., type: string"))
+	wantOutcome(t, sessions.Tester{}, s, engine.Fail, "Others.")
 }
 
 func TestFlagsAreNoDrift(t *testing.T) {
@@ -139,7 +164,8 @@ func TestPythonIsComparedByReferenceAndNotRun(t *testing.T) {
 	today := func(text string) *engine.Scenario { return must(engine.Load(put(t, "s.yaml", text))) }
 
 	wantOutcome(t, sessions.Tester{Scenario: today(pythonScenario)}, s, engine.Pass)
-	wantOutcome(t, sessions.Tester{Scenario: today(strings.Replace(pythonScenario, ":Report", ":Other", 1))}, s, engine.Fail, "app.py:Other")
+	other := today(strings.Replace(pythonScenario, ":Report", ":Other", 1))
+	wantOutcome(t, sessions.Tester{Scenario: other}, s, engine.Fail, "app.py:Other")
 	_, err := sessions.Tester{Live: true, Runner: lab(t, providers.Simulator())}.Test(t.Context(), s)
 	wantAll(t, err, "--allow-exec")
 	if _, err := os.Stat("ran"); err == nil {

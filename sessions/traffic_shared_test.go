@@ -41,8 +41,10 @@ func TestRealTrafficIsRecorded(t *testing.T) {
 				_, _ = io.WriteString(w, traffic.Body)
 			}))
 			r := must(sessions.NewRecorder(vendor.Catalog, "sim-"+string(traffic.Wire), nil))
-			route, _, _ := traffic.Wire.EncodeRequest(wire.Request{Model: cmp.Or(traffic.Model, "m"), Stream: traffic.Stream}, wire.Dialect{})
-			if reply := post(r, versions[traffic.Wire]+route, traffic.Request); reply.Code != traffic.Status || reply.Body.String() != traffic.Body {
+			request := wire.Request{Model: cmp.Or(traffic.Model, "m"), Stream: traffic.Stream}
+			route, _, _ := traffic.Wire.EncodeRequest(request, wire.Dialect{})
+			reply := post(r, versions[traffic.Wire]+route, traffic.Request)
+			if reply.Code != traffic.Status || reply.Body.String() != traffic.Body {
 				t.Fatalf("the app got %d %s", reply.Code, reply.Body)
 			}
 

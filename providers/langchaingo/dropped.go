@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -68,26 +67,12 @@ func yaml(object json.RawMessage, indent string) string {
 	if err != nil || len(n.Members) == 0 {
 		return ""
 	}
-	sortKeywords(n, false)
+	n.SortKeywords()
 	var b strings.Builder
 	for line := range strings.Lines(string(n.YAML())) {
 		b.WriteString(indent + line)
 	}
 	return b.String()
-}
-
-// sortKeywords sorts the keys of every object except "properties", whose order decides
-// the order in which a model writes.
-func sortKeywords(n *document.Node, isProperties bool) {
-	if !isProperties {
-		slices.SortFunc(n.Members, func(a, b document.Member) int { return strings.Compare(a.Key, b.Key) })
-	}
-	for _, m := range n.Members {
-		sortKeywords(m.Value, !isProperties && m.Key == "properties")
-	}
-	for _, item := range n.Items {
-		sortKeywords(item, false)
-	}
 }
 
 // sorted returns arguments with their keys in order and their numbers as written.

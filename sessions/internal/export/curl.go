@@ -13,6 +13,9 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
+// skippedHeaders are the recorded headers that a command does not copy, because it or curl sets them.
+var skippedHeaders = []string{"", "content-type", "content-length", "user-agent", "host"}
+
 // Shell writes a script that sends each turn's request.
 func Shell(w io.Writer, runs []*engine.Run, catalog *providers.Catalog) error {
 	var b strings.Builder
@@ -27,17 +30,16 @@ func Shell(w io.Writer, runs []*engine.Run, catalog *providers.Catalog) error {
 	return err
 }
 
-// Curl gives the command for one request. The body comes from printf, which
+// Curl returns the command for one request. The body comes from printf, which
 // shells have built in, so no limit on the size of an argument applies.
 func Curl(catalog *providers.Catalog, model providers.Info, e wire.Exchange) string {
 	at := endpointOf(catalog, model)
 	route := "/" + strings.TrimPrefix(oneLine(e.Route), "/") // so that no route can extend the host
-	base, query, _ := strings.Cut(oneLine(at.base), "?")
-	if query != "" {
+	if at.query != "" {
 		path, own, _ := strings.Cut(route, "?")
-		route = path + "?" + strings.TrimSuffix(query+"&"+own, "&")
+		route = path + "?" + strings.TrimSuffix(at.query+"&"+own, "&")
 	}
-	url := shellQuote(strings.TrimSuffix(base, "/") + route)
+	url := shellQuote(at.base + route)
 	if at.base == "" {
 		url = `"${BASE_URL:?set it to the base URL of the provider}"` + shellQuote(route)
 	}
@@ -50,14 +52,14 @@ func Curl(catalog *providers.Catalog, model providers.Info, e wire.Exchange) str
 		words = append(words, fmt.Sprintf(`-H "%s: %s$%s"`, at.keyHeader, scheme, at.keyVar))
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.RequestHeader)) {
-		if only(name, "-") && !slices.Contains([]string{"", "content-type", "content-length", "user-agent", "host"}, strings.ToLower(name)) {
+		if only(name, "-") && !slices.Contains(skippedHeaders, strings.ToLower(name)) {
 			words = append(words, "-H "+shellQuote(name+": "+oneLine(e.RequestHeader[name])))
 		}
 	}
 	return printf(string(e.Request)) + " |\n  " + strings.Join(append(words, "--data-binary @-"), " \\\n    ")
 }
 
-// printf gives a command that writes text exactly, and is itself printable.
+// printf returns a command that writes text exactly, and is itself printable.
 func printf(text string) string {
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, hidden) {
 		return "printf %s " + shellQuote(text)

@@ -1,7 +1,7 @@
 // Package export rewrites runs for people and for other tools. Each form has a
 // file and one function: [Python], [Shell], [Markdown] and [HTML].
 //
-// Every string in a run may be a stranger's, names and routes too. Each form
+// No string in a run is trusted, not even a name or a route. Each form
 // quotes them by its own rules, and none lets a control character through.
 package export
 
@@ -25,7 +25,11 @@ var versions = map[wire.Codec]string{wire.OpenAI: "/v1", wire.OpenAIResponses: "
 
 // An endpoint is where a model's requests go. The base is empty if that is not
 // known, or is the working directory's choice and not yet trusted.
-type endpoint struct{ base, keyVar, keyHeader string }
+type endpoint struct {
+	// base and query are the two parts of the base URL. A route goes between them.
+	base, query       string
+	keyVar, keyHeader string
+}
 
 func endpointOf(catalog *providers.Catalog, model providers.Info) endpoint {
 	if model.Simulated {
@@ -34,7 +38,8 @@ func endpointOf(catalog *providers.Catalog, model providers.Info) endpoint {
 	if catalog != nil && !slices.ContainsFunc(catalog.Pending(), func(g providers.Grant) bool { return g.Provider == model.Provider }) {
 		for _, p := range catalog.Providers() {
 			if p.Name == model.Provider {
-				return endpoint{strings.TrimSuffix(p.BaseURL, "/"), variable(p.KeyVar), p.KeyHeader}
+				base, query, _ := strings.Cut(oneLine(p.BaseURL), "?")
+				return endpoint{strings.TrimSuffix(base, "/"), query, variable(p.KeyVar), p.KeyHeader}
 			}
 		}
 	}
@@ -42,7 +47,7 @@ func endpointOf(catalog *providers.Catalog, model providers.Info) endpoint {
 	return endpoint{keyVar: variable(model.KeyVar), keyHeader: cmp.Or(header, "Authorization")}
 }
 
-// variable keeps a name only if a shell would read it as one.
+// variable returns name if it is a valid name for a shell variable, and API_KEY otherwise.
 func variable(name string) string {
 	if name != "" && (!only(name, "_") || unicode.IsDigit(rune(name[0]))) {
 		return "API_KEY"
@@ -61,7 +66,7 @@ func hidden(r rune) bool {
 	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// visible spells out the characters that would act rather than show.
+// visible escapes control characters.
 func visible(text string) string {
 	var b strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
@@ -87,7 +92,7 @@ func modelName(run *engine.Run) string {
 	return name
 }
 
-// settings words how a run was asked, as in "tool strategy, strict, instruct".
+// settings describes how a run was asked, as in "tool strategy, strict, instruct".
 func settings(run *engine.Run) string {
 	words := []string{string(run.Strategy) + " strategy"}
 	if run.Strict != nil && *run.Strict {
@@ -105,15 +110,15 @@ func settings(run *engine.Run) string {
 	return strings.Join(words, ", ")
 }
 
-// An ending is the first of the runs that were asked and ended alike.
-type ending struct {
+// A runGroup stands for the runs with the same settings and the same result. It holds the first.
+type runGroup struct {
 	*engine.Run
-	// Count runs ended so, Of those that were asked so.
+	// Count is the number of runs in the group, and Of the number with its settings.
 	Count, Of int
 }
 
-// endings folds repeats together.
-func endings(runs []*engine.Run) []*ending {
+// groupRuns groups repeats by their result.
+func groupRuns(runs []*engine.Run) []*runGroup {
 	type question struct {
 		scenario *engine.Scenario
 		how      string
@@ -122,15 +127,15 @@ func endings(runs []*engine.Run) []*ending {
 		question
 		how string
 	}
-	asked, ended := map[question]int{}, map[outcome]*ending{}
-	var list []*ending
+	asked, ended := map[question]int{}, map[outcome]*runGroup{}
+	var list []*runGroup
 	for _, run := range runs {
 		o := outcome{question{run.Scenario, modelName(run) + "\n" + settings(run)}, fmt.Sprint(run.Status, run.Retries)}
 		for _, f := range run.Findings {
 			o.how += " " + f.Code
 		}
 		if ended[o] == nil {
-			ended[o] = &ending{Run: run}
+			ended[o] = &runGroup{Run: run}
 			list = append(list, ended[o])
 		}
 		ended[o].Count++

@@ -15,7 +15,7 @@ import (
 //go:embed page.html.tmpl
 var pageTemplate string
 
-// A page has a table for each case, with a column for each distinct ending and
+// A page has a table for each case, with a column for each distinct result and
 // a row for each turn.
 type (
 	page struct {
@@ -25,7 +25,7 @@ type (
 	}
 	table struct {
 		Case    string
-		Columns []*ending
+		Columns []*runGroup
 		Rows    [][]turnCell
 	}
 	turnCell struct {
@@ -39,7 +39,7 @@ type (
 // HTML writes one page that needs no script, style sheet or network.
 func HTML(w io.Writer, runs []*engine.Run, _ *providers.Catalog) error {
 	p := page{Title: runs[0].Scenario.Name(), Runs: len(runs)}
-	for _, e := range endings(runs) {
+	for _, e := range groupRuns(runs) {
 		if e.Status == engine.Pass {
 			p.Passed += e.Count
 		}

@@ -16,23 +16,24 @@ import (
 )
 
 // Markdown writes a bug report: how the runs ended, and for each distinct
-// ending its findings, the request that shows it and the reply. Foreign text
-// stands only in code spans and fences, where no markup, link or mention acts.
+// result its findings, the request that shows it and the reply. Recorded text
+// appears only in code spans and fences, where no markup, link or mention acts.
 func Markdown(w io.Writer, runs []*engine.Run, catalog *providers.Catalog) error {
-	r, all := &report{catalog: catalog}, endings(runs)
-	r.say("# Structured output report: %s", span(runs[0].Scenario.Name()))
+	r, all := &report{catalog: catalog}, groupRuns(runs)
+	r.paragraph("# Structured output report: %s", span(runs[0].Scenario.Name()))
 	rows := []string{"| Model | Asked with | Ended | Runs |", "|---|---|---|---|"}
 	for _, e := range all {
-		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %d of %d |", cell(modelName(e.Run)), cell(settings(e.Run)), cell(verdict(e.Run)), e.Count, e.Of))
+		rows = append(rows, fmt.Sprintf("| %s | %s | %s | %d of %d |",
+			cell(modelName(e.Run)), cell(settings(e.Run)), cell(verdict(e.Run)), e.Count, e.Of))
 	}
-	r.say("%s", strings.Join(rows, "\n"))
-	if faulty := slices.DeleteFunc(slices.Clone(all), func(e *ending) bool { return len(e.Findings) == 0 }); len(faulty) > 0 {
+	r.paragraph("%s", strings.Join(rows, "\n"))
+	if faulty := slices.DeleteFunc(slices.Clone(all), func(e *runGroup) bool { return len(e.Findings) == 0 }); len(faulty) > 0 {
 		all = faulty
 	}
 	for _, e := range all {
-		r.ending(e)
+		r.section(e)
 	}
-	r.say("Recorded with schemaplay. Keys are masked.")
+	r.paragraph("Recorded with schemaplay. Keys are masked.")
 	_, err := io.WriteString(w, strings.TrimSuffix(r.String(), "\n"))
 	return err
 }
@@ -42,23 +43,23 @@ type report struct {
 	catalog *providers.Catalog
 }
 
-func (r *report) say(format string, args ...any) { fmt.Fprintf(r, format+"\n\n", args...) }
+func (r *report) paragraph(format string, args ...any) { fmt.Fprintf(r, format+"\n\n", args...) }
 
-func (r *report) ending(e *ending) {
-	r.say("## %s: %s", span(modelName(e.Run)), span(verdict(e.Run)))
-	r.say("Seen in %d of %d runs, with %s.", e.Count, e.Of, span(settings(e.Run)))
+func (r *report) section(e *runGroup) {
+	r.paragraph("## %s: %s", span(modelName(e.Run)), span(verdict(e.Run)))
+	r.paragraph("Seen in %d of %d runs, with %s.", e.Count, e.Of, span(settings(e.Run)))
 	for _, f := range e.Findings {
 		at := ""
 		if f.Path != "" {
 			at = ", at " + span(f.Path)
 		}
-		r.say("**%s** in turn %d%s:", span(f.Code), f.Turn, at)
-		r.say("%s", fence("text", strings.TrimSpace(f.Message+"\n\n"+f.Evidence)))
+		r.paragraph("**%s** in turn %d%s:", span(f.Code), f.Turn, at)
+		r.paragraph("%s", fence("text", strings.TrimSpace(f.Message+"\n\n"+f.Evidence)))
 	}
 	if len(e.Turns) == 0 {
 		return
 	}
-	r.say("### The conversation\n\n%s", fence("text", transcript(e.Run)))
+	r.paragraph("### The conversation\n\n%s", fence("text", transcript(e.Run)))
 
 	number := len(e.Turns)
 	if len(e.Findings) > 0 && e.Findings[0].Turn >= 1 {
@@ -66,11 +67,11 @@ func (r *report) ending(e *ending) {
 	}
 	turn := e.Turns[number-1]
 	exchange := turn.LastExchange()
-	r.say("### To reproduce turn %d\n\n%s", number, fence("sh", Curl(r.catalog, turn.Model, exchange)))
-	r.say("### Expected\n\n%s", expected(turn.Request))
-	r.say("### Received")
+	r.paragraph("### To reproduce turn %d\n\n%s", number, fence("sh", Curl(r.catalog, turn.Model, exchange)))
+	r.paragraph("### Expected\n\n%s", expected(turn.Request))
+	r.paragraph("### Received")
 	if exchange.Status == 0 {
-		r.say("No reply came.")
+		r.paragraph("No reply came.")
 		return
 	}
 	head := []string{fmt.Sprint("HTTP ", exchange.Status)}
@@ -78,9 +79,10 @@ func (r *report) ending(e *ending) {
 		head = append(head, name+": "+exchange.ReplyHeader[name])
 	}
 	if start := exchange.Timing.Start; !start.IsZero() {
-		r.say("Sent at %s.", start.UTC().Format(time.RFC3339))
+		r.paragraph("Sent at %s.", start.UTC().Format(time.RFC3339))
 	}
-	r.say("<details><summary>The reply, in full</summary>\n\n%s\n\n</details>", fence("text", strings.Join(head, "\n")+"\n\n"+indented(exchange.Body)))
+	r.paragraph("<details><summary>The reply, in full</summary>\n\n%s\n\n</details>",
+		fence("text", strings.Join(head, "\n")+"\n\n"+indented(exchange.Body)))
 }
 
 func expected(request wire.Request) string {

@@ -45,8 +45,8 @@ type agent struct {
 	// for a schema that is a class.
 	Checked bool
 
-	about *document.Node // its part of the scenario
-	turns []*engine.Turn
+	config *document.Node // its part of the scenario
+	turns  []*engine.Turn
 }
 
 // A stage is one call of create_agent.
@@ -71,7 +71,7 @@ func Python(w io.Writer, runs []*engine.Run, catalog *providers.Catalog) error {
 	if len(s.Run.Turns) == 0 || len(s.Run.Turns[0].Request.Messages) == 0 {
 		return errors.New("the run made no request that a script could repeat")
 	}
-	s.cast()
+	s.assignTurns()
 	for _, a := range s.Agents {
 		a.build(s.Run, catalog)
 	}
@@ -81,8 +81,8 @@ func Python(w io.Writer, runs []*engine.Run, catalog *providers.Catalog) error {
 	}).Parse(scriptTemplate)).Execute(w, s)
 }
 
-// cast sorts the turns among the agents that took them.
-func (s *script) cast() {
+// assignTurns gives each turn to the agent that took it.
+func (s *script) assignTurns() {
 	var path []*agent // by depth
 	for _, turn := range s.Run.Turns {
 		if turn.Cue == engine.CueFollowUp {
@@ -101,18 +101,18 @@ func (s *script) agentFor(turn *engine.Turn, depth int, path []*agent) *agent {
 	a := &agent{Function: fmt.Sprint("agent_", len(s.Agents)+1), Name: turn.Agent}
 	switch {
 	case len(path) == 0:
-		a.about = parse(s.Run.Scenario.JSON())
+		a.config = parse(s.Run.Scenario.JSON())
 	case depth == 0:
-		route := path[0].about.Get("route")
-		a.Scene, a.about = true, cmp.Or(route.Get("to").Get(a.Name), route.Get("default"))
+		route := path[0].config.Get("route")
+		a.Scene, a.config = true, cmp.Or(route.Get("to").Get(a.Name), route.Get("default"))
 	default:
 		parent := path[depth-1]
 		if i := slices.IndexFunc(parent.Subagents, func(o *agent) bool { return o.Name == a.Name }); i >= 0 {
 			return parent.Subagents[i]
 		}
-		for _, entry := range items(parent.about.Get("subagents")) {
+		for _, entry := range items(parent.config.Get("subagents")) {
 			if textOf(entry.Get("name")) == a.Name {
-				a.about = entry
+				a.config = entry
 			}
 		}
 		parent.Subagents = append(parent.Subagents, a)
@@ -123,10 +123,12 @@ func (s *script) agentFor(turn *engine.Turn, depth int, path []*agent) *agent {
 
 func (a *agent) build(run *engine.Run, catalog *providers.Catalog) {
 	first := a.turns[0]
-	a.Plain = a.about.Get("schema") == nil
+	a.Plain = a.config.Get("schema") == nil
 	a.Text = !a.Plain && (first.Strategy == engine.JSON || first.Strategy == engine.Prompt)
 	a.Checked = !a.Plain && !a.Text && slices.ContainsFunc(a.turns, func(t *engine.Turn) bool {
-		return slices.ContainsFunc(t.Answers, func(answer engine.Answer) bool { return answer.Value == nil && json.Valid([]byte(answer.Text)) })
+		return slices.ContainsFunc(t.Answers, func(answer engine.Answer) bool {
+			return answer.Value == nil && json.Valid([]byte(answer.Text))
+		})
 	})
 	a.Stages = []*stage{a.stage(run, first)}
 	answering := first
@@ -144,8 +146,8 @@ func (a *agent) stage(run *engine.Run, turn *engine.Turn) *stage {
 	var outputs []*document.Node
 	var names []string
 	for _, t := range request.Tools {
-		delegates := t.Name == "task" && a.about.Get("subagents") != nil
-		own := slices.ContainsFunc(items(a.about.Get("tools")), func(n *document.Node) bool { return textOf(n.Get("name")) == t.Name })
+		delegates := t.Name == "task" && a.config.Get("subagents") != nil
+		own := slices.ContainsFunc(items(a.config.Get("tools")), func(n *document.Node) bool { return textOf(n.Get("name")) == t.Name })
 		if own || delegates || a.Plain {
 			s.Tools = append(s.Tools, pythonTool{t, a.answers(t.Name), delegates && len(a.Subagents) > 0})
 		} else {
@@ -164,7 +166,7 @@ func (a *agent) stage(run *engine.Run, turn *engine.Turn) *stage {
 	return s
 }
 
-// schema gives the Python for one output, or for a union of several.
+// schema returns the Python for one output, or for a union of several.
 func (a *agent) schema(outputs ...*document.Node) string {
 	if a.Checked {
 		var classes []string
@@ -183,16 +185,16 @@ func (a *agent) schema(outputs ...*document.Node) string {
 
 func (a *agent) toolStrategy(outputs []*document.Node) string {
 	arguments := []string{a.schema(outputs...)}
-	if message := a.about.Get("tool_message"); message != nil {
+	if message := a.config.Get("tool_message"); message != nil {
 		arguments = append(arguments, "tool_message_content="+strconv.Quote(message.Text))
 	}
-	if policy := a.about.Get("handle_errors"); policy != nil && policy.Kind != document.Object {
+	if policy := a.config.Get("handle_errors"); policy != nil && policy.Kind != document.Object {
 		arguments = append(arguments, "handle_errors="+pythonValue(policy, 3))
 	}
 	return pythonCall("ToolStrategy", 2, arguments...)
 }
 
-// answers lists what a tool was asked and what it said, once for each question.
+// answers lists a tool's results, once for each distinct set of arguments.
 func (a *agent) answers(tool string) (list []answer) {
 	for _, turn := range a.turns {
 		for _, call := range turn.Reply.Calls {
@@ -248,7 +250,7 @@ func lastText(r wire.Request) string {
 	return r.Messages[len(r.Messages)-1].Text
 }
 
-// items gives a list's entries, or the one entry that stands for a list.
+// items returns a list's entries, or the one entry that stands for a list.
 func items(n *document.Node) []*document.Node {
 	switch {
 	case n == nil:

@@ -2,6 +2,9 @@ package export
 
 import (
 	"fmt"
+	"maps"
+	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +21,8 @@ type chatModel struct {
 	// Call is the Python that makes it, and Unsent any part of the request's
 	// body that the class has no way to send.
 	Call, Unsent string
+	// UnsentQuery is the query of the base URL, if the class has no way to send it.
+	UnsentQuery string
 }
 
 // Package is the name to install.
@@ -57,23 +62,40 @@ func chatModelFor(catalog *providers.Catalog, turn *engine.Turn, unforced bool) 
 		} else if jsonMode {
 			extra.Set("text", parse([]byte(`{"format":{"type":"json_object"}}`)))
 		}
-		own = append(own, "use_responses_api="+pythonBool(codec == wire.OpenAIResponses), when(len(extra.Members) > 0, "extra_body="+pythonValue(extra, 2)))
+		own = append(own, "use_responses_api="+pythonBool(codec == wire.OpenAIResponses),
+			when(len(extra.Members) > 0, "extra_body="+pythonValue(extra, 2)),
+			when(at.query != "", "default_query="+pythonQuery(at.query)))
+	}
+	if m.Class != "ChatOpenAI" {
+		m.UnsentQuery = at.query
 	}
 
 	if path == "" { // these clients add the version themselves
 		at.base = strings.TrimSuffix(at.base, versions[codec])
 	}
-	url := fmt.Sprintf("base_url=SERVER + %q if SERVER else %q", path, at.base)
+	baseURL := fmt.Sprintf("base_url=SERVER + %q if SERVER else %q", path, at.base)
 	if at.base == "" {
-		url = fmt.Sprintf(`base_url=SERVER + %q if SERVER else os.environ["BASE_URL"]`, path)
+		baseURL = fmt.Sprintf(`base_url=SERVER + %q if SERVER else os.environ["BASE_URL"]`, path)
 	}
-	arguments := []string{"model=" + strconv.Quote(request.Model), strings.Replace(url, `SERVER + "" if SERVER else`, "SERVER or", 1), key}
+	baseURL = strings.Replace(baseURL, `SERVER + "" if SERVER else`, "SERVER or", 1)
+	arguments := []string{"model=" + strconv.Quote(request.Model), baseURL, key}
 	if request.Temperature != nil {
 		arguments = append(arguments, fmt.Sprint("temperature=", *request.Temperature))
 	}
 	arguments = append(arguments, when(request.MaxTokens > 0, fmt.Sprint(tokenCap, "=", request.MaxTokens)))
 	m.Call = pythonCall(when(unforced, "Unforced")+m.Class, 1, append(arguments, own...)...)
 	return m
+}
+
+// pythonQuery writes a URL's query as a dict. The SDKs append a route to the base
+// URL as text, so a query cannot be part of it.
+func pythonQuery(query string) string {
+	values, _ := url.ParseQuery(query) // it keeps the pairs that are valid
+	dict := parse(nil)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		dict.Set(name, document.NewString(values.Get(name)))
+	}
+	return pythonValue(dict, 2)
 }
 
 func when(holds bool, text string) string {

@@ -23,8 +23,8 @@ var outputReplies = []string{
 	"Validation Error found",
 }
 
-// A conversation is a list of turns, with what their requests offered.
-type conversation struct {
+// A traffic is one conversation's turns, with the tools and format that their requests offered.
+type traffic struct {
 	turns   []*engine.Turn
 	tools   []wire.Tool
 	outputs []wire.Tool // those of tools that carry the answer
@@ -32,8 +32,8 @@ type conversation struct {
 	forced  bool
 }
 
-func read(turns []*engine.Turn) *conversation {
-	c := &conversation{turns: turns}
+func read(turns []*engine.Turn) *traffic {
+	c := &traffic{turns: turns}
 	for _, turn := range turns {
 		for _, t := range turn.Request.Tools {
 			if c.tool(t.Name).Name == "" {
@@ -51,18 +51,18 @@ func read(turns []*engine.Turn) *conversation {
 	return c
 }
 
-func (c *conversation) tool(name string) wire.Tool {
+func (c *traffic) tool(name string) wire.Tool {
 	if i := slices.IndexFunc(c.tools, named(name)); i >= 0 {
 		return c.tools[i]
 	}
 	return wire.Tool{}
 }
 
-func (c *conversation) isOutput(name string) bool { return slices.ContainsFunc(c.outputs, named(name)) }
+func (c *traffic) isOutput(name string) bool { return slices.ContainsFunc(c.outputs, named(name)) }
 
 func named(name string) func(wire.Tool) bool { return func(t wire.Tool) bool { return t.Name == name } }
 
-func (c *conversation) strategy() engine.Strategy {
+func (c *traffic) strategy() engine.Strategy {
 	switch {
 	case c.format == nil:
 		return engine.Tool
@@ -76,7 +76,7 @@ func (c *conversation) strategy() engine.Strategy {
 // turn can only stop at a call that it does not answer, so they are among those.
 // But a tool that the model had no use for goes unanswered too; the habits of
 // libraries tell them apart, which name outputs as classes and offer them last.
-func (c *conversation) findOutputs() []wire.Tool {
+func (c *traffic) findOutputs() []wire.Tool {
 	last := c.turns[len(c.turns)-1]
 	unanswered := slices.DeleteFunc(slices.Clone(c.tools), c.served)
 	if i := slices.IndexFunc(unanswered, named(last.Request.Choice.Tool)); i >= 0 {
@@ -103,7 +103,7 @@ func (c *conversation) findOutputs() []wire.Tool {
 // unforcedOutputs covers clients that drop the forced choice, as some do when
 // thinking is on, and the Ollama wire, which has none. It asks for more proof:
 // classes that come after functions.
-func (c *conversation) unforcedOutputs() []wire.Tool {
+func (c *traffic) unforcedOutputs() []wire.Tool {
 	first := len(c.tools)
 	for first > 0 && namedAsOutput(c.tools[first-1]) && !c.served(c.tools[first-1]) {
 		first--
@@ -121,7 +121,7 @@ func namedAsOutput(t wire.Tool) bool {
 
 // served reports whether the program ran the tool for the model. A complaint
 // about a call is no such thing, nor is a receipt that ends the exchange.
-func (c *conversation) served(t wire.Tool) bool {
+func (c *traffic) served(t wire.Tool) bool {
 	for i, turn := range c.turns {
 		ends := i+1 == len(c.turns) || userSpeaks(c.turns[i+1].Request)
 		for _, call := range turn.Reply.Calls {

@@ -1,6 +1,6 @@
 // Package infer works out, from another program's requests alone, what it was
 // trying to do: which tools are outputs, why each turn was asked for, and the
-// scenario that would send the same. Begin with [Run].
+// scenario that would send the same. Begin with [Conversations].
 package infer
 
 import (
@@ -10,9 +10,9 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// Run makes a diagnosed run of one conversation's turns, which have their
+// newRun makes a diagnosed run of one conversation's turns, which have their
 // exchanges, decoded, and their model. It fills in the rest of each.
-func Run(turns []*engine.Turn) *engine.Run {
+func newRun(turns []*engine.Turn) *engine.Run {
 	for i, turn := range turns[1:] {
 		turns[i].Results = results(turns[i].Reply.Calls, turn.Request.Messages)
 	}
@@ -33,7 +33,7 @@ func Run(turns []*engine.Turn) *engine.Run {
 	return run
 }
 
-func (c *conversation) diagnose(d draft) *engine.Run {
+func (c *traffic) diagnose(d draft) *engine.Run {
 	s, caveat := c.scenario(d)
 	if caveat != "" {
 		c.turns[0].Notes = []engine.Note{{Topic: "record", Text: caveat}}
@@ -118,7 +118,7 @@ func userSpeaks(r wire.Request) bool {
 }
 
 // cue says why the program went on after the turn before.
-func (c *conversation) cue(before, turn *engine.Turn) engine.Cue {
+func (c *traffic) cue(before, turn *engine.Turn) engine.Cue {
 	calls := before.Reply.Calls
 	attempts := slices.DeleteFunc(slices.Clone(calls), func(call wire.Call) bool { return !c.isOutput(call.Name) })
 	switch spoke := userSpeaks(turn.Request); {

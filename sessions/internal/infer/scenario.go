@@ -69,7 +69,7 @@ const (
 
 // scenario always gives one. Where what the program sent is no valid scenario,
 // it gives up parts until it is, and the caveat says why.
-func (c *conversation) scenario(d draft) (s *engine.Scenario, caveat string) {
+func (c *traffic) scenario(d draft) (s *engine.Scenario, caveat string) {
 	anyObject := json.RawMessage(`{"type":"object"}`)
 	for _, simplify := range []func(){
 		func() {},
@@ -96,7 +96,7 @@ func (c *conversation) scenario(d draft) (s *engine.Scenario, caveat string) {
 	return s.Named("recording"), caveat
 }
 
-func (c *conversation) draft() draft {
+func (c *traffic) draft() draft {
 	first := c.turns[0].Request
 	d := draft{
 		System: first.System, Schema: c.schema(nil), Strategy: c.strategy(),
@@ -133,7 +133,7 @@ func (c *conversation) draft() draft {
 }
 
 // retries counts the re-asks since the user last spoke.
-func (c *conversation) retries() (n int) {
+func (c *traffic) retries() (n int) {
 	for _, turn := range c.turns {
 		switch turn.Cue {
 		case engine.CueRetry:
@@ -167,7 +167,7 @@ func opening(sent []wire.Message) (history []message, prompt string) {
 
 // schema gives the scenario's schema key, with stand-in for every schema if it
 // is not nil.
-func (c *conversation) schema(standIn json.RawMessage) any {
+func (c *traffic) schema(standIn json.RawMessage) any {
 	offered := c.outputs
 	if c.format != nil {
 		offered = []wire.Tool{{Name: cmp.Or(c.format.Name, "Output"), Description: c.format.Description, Parameters: c.format.Schema}}
@@ -191,7 +191,7 @@ func (c *conversation) schema(standIn json.RawMessage) any {
 
 // returns gives a template that answers recorded arguments as they were
 // answered, and any others like the first.
-func (c *conversation) returns(t wire.Tool) string {
+func (c *traffic) returns(t wire.Tool) string {
 	var fallback, branches string
 	seen := map[string]bool{}
 	parameters := sync.OnceValue(func() *schemas.Schema { return compile(t.Parameters) }) // most tools are never called

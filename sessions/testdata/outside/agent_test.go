@@ -26,9 +26,11 @@ var errNoForecast = errors.New("no forecast")
 func forecast(ctx context.Context, model llms.Model) (string, error) {
 	var tools []llms.Tool
 	for _, name := range []string{"get_location", "get_weather", "Forecast"} {
-		tools = append(tools, llms.Tool{Type: "function", Function: &llms.FunctionDefinition{Name: name, Parameters: map[string]any{"type": "object"}}})
+		tools = append(tools, llms.Tool{Type: "function",
+			Function: &llms.FunctionDefinition{Name: name, Parameters: map[string]any{"type": "object"}}})
 	}
-	messages := []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeSystem, system), llms.TextParts(llms.ChatMessageTypeHuman, "What is it like outside?")}
+	messages := []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeSystem, system),
+		llms.TextParts(llms.ChatMessageTypeHuman, "What is it like outside?")}
 	for {
 		reply, err := model.GenerateContent(ctx, messages, llms.WithTools(tools), llms.WithToolChoice("required"))
 		if err != nil {
@@ -44,7 +46,8 @@ func forecast(ctx context.Context, model llms.Model) (string, error) {
 		}
 		messages = append(messages,
 			llms.MessageContent{Role: llms.ChatMessageTypeAI, Parts: []llms.ContentPart{call}},
-			llms.MessageContent{Role: llms.ChatMessageTypeTool, Parts: []llms.ContentPart{llms.ToolCallResponse{ToolCallID: call.ID, Name: call.FunctionCall.Name, Content: "Florida"}}})
+			llms.MessageContent{Role: llms.ChatMessageTypeTool,
+				Parts: []llms.ContentPart{llms.ToolCallResponse{ToolCallID: call.ID, Name: call.FunctionCall.Name, Content: "Florida"}}})
 	}
 }
 
@@ -56,10 +59,12 @@ func TestForecast(t *testing.T) {
 	client := &http.Client{Transport: session.Transport()}
 	for name, connect := range map[string]func(model string) (llms.Model, error){
 		"openai": func(model string) (llms.Model, error) {
-			return openai.New(openai.WithHTTPClient(client), openai.WithBaseURL("http://localhost/v1"), openai.WithToken("none"), openai.WithModel(model))
+			return openai.New(openai.WithHTTPClient(client), openai.WithBaseURL("http://localhost/v1"),
+				openai.WithToken("none"), openai.WithModel(model))
 		},
 		"anthropic": func(model string) (llms.Model, error) {
-			return anthropic.New(anthropic.WithHTTPClient(client), anthropic.WithBaseURL("http://localhost/v1"), anthropic.WithToken("none"), anthropic.WithModel(model))
+			return anthropic.New(anthropic.WithHTTPClient(client), anthropic.WithBaseURL("http://localhost/v1"),
+				anthropic.WithToken("none"), anthropic.WithModel(model))
 		},
 		"no client": func(model string) (llms.Model, error) {
 			recorded, err := session.Model(model)

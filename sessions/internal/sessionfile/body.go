@@ -1,25 +1,27 @@
-package sessions
+package sessionfile
 
 import (
 	"bytes"
 	"encoding/json"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/schemaplay/schemaplay/sessions/internal/jsonx"
 )
 
 // maxNesting bounds the nesting of a body that is stored as JSON, because the
 // cost of indenting grows with its square.
 const maxNesting = 100
 
-// maxReadable bounds a body that is cut into pieces. No one reviews a larger
-// one, and an endless stream would have millions.
+// maxReadable is the size of the largest body that is split into lines or events.
+// No one reviews a larger one, and an endless stream would have millions.
 const maxReadable = 4 << 20
 
-// A body is an HTTP body in a form that reads well and gives back every byte.
+// A body is an HTTP body in a readable form that preserves every byte.
 type body struct {
 	// JSON holds a body that is compact JSON, so that compacting restores it.
 	JSON json.RawMessage `json:"json,omitempty"`
-	// Text holds any other, cut after each event or else each line.
+	// Text holds any other body, split after each event or else each line.
 	Text []text `json:"text,omitempty"`
 }
 
@@ -27,7 +29,7 @@ func newBody(raw []byte) body {
 	if len(raw) == 0 {
 		return body{}
 	}
-	if raw[0] == '{' && utf8.Valid(raw) && len(compact(raw)) == len(raw) && nesting(raw) <= maxNesting {
+	if raw[0] == '{' && utf8.Valid(raw) && len(jsonx.Compact(raw)) == len(raw) && nesting(raw) <= maxNesting {
 		return body{JSON: raw}
 	}
 	if len(raw) > maxReadable {
@@ -47,20 +49,11 @@ func newBody(raw []byte) body {
 }
 
 func (b body) bytes() []byte {
-	raw := compact(b.JSON)
+	raw := jsonx.Compact(b.JSON)
 	for _, piece := range b.Text {
 		raw = append(raw, piece...)
 	}
 	return raw
-}
-
-// compact undoes the file's indentation. It gives nil for what is not JSON.
-func compact(value []byte) []byte {
-	var out bytes.Buffer
-	if json.Compact(&out, value) != nil {
-		return nil
-	}
-	return out.Bytes()
 }
 
 func nesting(value []byte) (deepest int) {
@@ -92,7 +85,7 @@ func (t text) MarshalJSON() ([]byte, error) {
 	if !utf8.ValidString(string(t)) {
 		return json.Marshal(binary{[]byte(t)})
 	}
-	return marshal(string(t)), nil
+	return jsonx.Marshal(string(t)), nil
 }
 
 func (t *text) UnmarshalJSON(data []byte) error {
@@ -103,14 +96,4 @@ func (t *text) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &b)
 	*t = text(b.Base64)
 	return err
-}
-
-// marshal encodes a value that cannot fail to encode, leaving <, > and & as
-// they are.
-func marshal(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes())
 }

@@ -1,23 +1,26 @@
-package sessions
+package sessionfile
 
 import (
 	"bytes"
+	"encoding/json"
 	"path/filepath"
 	"slices"
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/sessions/internal/jsonx"
+	"github.com/schemaplay/schemaplay/sessions/internal/slicesx"
 )
 
-// store turns runs into a file that will lie in dir.
+// store converts runs for a file in dir.
 func store(runs []*engine.Run, dir string) *file {
-	f := &file{Format: format, Scenarios: []storedScenario{}, Runs: []storedRun{}, Timing: [][]storedTiming{}}
+	f := &file{Format: newestFormat, Scenarios: []storedScenario{}, Runs: []storedRun{}, Timing: [][]storedTiming{}}
 	places, byText := map[*engine.Scenario]int{}, map[string]int{}
 	for _, run := range runs {
 		place, ok := places[run.Scenario]
 		if !ok {
 			stored := storeScenario(run.Scenario, dir)
-			text := string(marshal(stored))
+			text := string(jsonx.Marshal(stored))
 			if place, ok = byText[text]; !ok {
 				place = len(f.Scenarios)
 				f.Scenarios, byText[text] = append(f.Scenarios, stored), place
@@ -33,24 +36,24 @@ func store(runs []*engine.Run, dir string) *file {
 func storeScenario(s *engine.Scenario, dir string) storedScenario {
 	stored := storedScenario{Name: s.Name(), Resolved: s.JSON()}
 	if stored.Overrides = s.Overrides(); s.Path() != "" {
-		stored.Path, stored.Overrides = relative(dir, s.Path()), unwritten(s)
+		stored.Path, stored.Overrides = relative(dir, s.Path()), unsavedOverrides(s)
 	}
 	return stored
 }
 
-// relative gives the way from dir to path, or "" where there is none, as
-// between two drives. An absolute path would tell of its owner's machine.
+// relative returns path relative to dir, or "" if that is not possible, as
+// between two drives. An absolute path would reveal the folders of the user's machine.
 func relative(dir, path string) string {
-	rel, err := filepath.Rel(physical(dir), filepath.Join(physical(filepath.Dir(path)), filepath.Base(path)))
+	rel, err := filepath.Rel(realPath(dir), filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)))
 	if err != nil {
 		return ""
 	}
 	return filepath.ToSlash(rel)
 }
 
-// physical makes a folder's path absolute and, as far as it exists, free of
-// links, so that one folder has one name.
-func physical(dir string) string {
+// realPath makes a folder's path absolute, and resolves the links in as much of
+// it as exists.
+func realPath(dir string) string {
 	if abs, err := filepath.Abs(dir); err == nil {
 		dir = abs
 	}
@@ -58,14 +61,14 @@ func physical(dir string) string {
 		return resolved
 	}
 	if parent := filepath.Dir(dir); parent != dir {
-		return filepath.Join(physical(parent), filepath.Base(dir))
+		return filepath.Join(realPath(parent), filepath.Base(dir))
 	}
 	return dir
 }
 
-// unwritten lists the keys that flags or edits replaced, less those that have
-// been written to the scenario's file since.
-func unwritten(s *engine.Scenario) []string {
+// unsavedOverrides lists the keys that flags or edits replaced, except those that
+// have since been written to the scenario's file.
+func unsavedOverrides(s *engine.Scenario) []string {
 	keys := s.Overrides()
 	if len(keys) == 0 {
 		return nil
@@ -78,6 +81,11 @@ func unwritten(s *engine.Scenario) []string {
 	return slices.DeleteFunc(keys, func(key string) bool { return ran.Get(key).Equal(written.Get(key)) })
 }
 
+// Settings returns a column's settings as the JSON members that a stored run has for them.
+func Settings(column engine.Column) json.RawMessage {
+	return jsonx.Marshal(storeRun(&engine.Run{Column: column}, 0))
+}
+
 func storeRun(r *engine.Run, scenario int) storedRun {
 	o := r.Options
 	return storedRun{
@@ -87,24 +95,26 @@ func storeRun(r *engine.Run, scenario int) storedRun {
 			Timeout: duration(o.Timeout), HTTPRetries: o.HTTPRetries, ExtraBody: o.ExtraBody},
 		Case: r.Case, Repeat: r.Repeat,
 		Status: r.Status, Schema: r.Schema, Value: bytes.ToValidUTF8(r.Value, []byte("\uFFFD")), Retries: r.Retries,
-		Findings:  append([]storedFinding{}, each(r.Findings, func(f engine.Finding) storedFinding { return storedFinding(f) })...),
+		Findings:  append([]storedFinding{}, slicesx.Map(r.Findings, storeFinding)...),
 		LangChain: r.LangChain,
-		Turns:     each(r.Turns, storeTurn),
+		Turns:     slicesx.Map(r.Turns, storeTurn),
 	}
 }
+
+func storeFinding(f engine.Finding) storedFinding { return storedFinding(f) }
 
 func storeTurn(t *engine.Turn) storedTurn {
 	stored := storedTurn{
 		Cue: t.Cue, Agent: t.Agent, Depth: t.Depth, Model: storedModel(t.Model), Strategy: t.Strategy, Dropped: t.Dropped,
-		Notes:     each(t.Notes, func(n engine.Note) storedNote { return storedNote(n) }),
-		Exchanges: each(t.Exchanges, storeExchange),
-		Results: each(t.Results, func(r engine.ToolResult) storedResult {
+		Notes:     slicesx.Map(t.Notes, func(n engine.Note) storedNote { return storedNote(n) }),
+		Exchanges: slicesx.Map(t.Exchanges, storeExchange),
+		Results: slicesx.Map(t.Results, func(r engine.ToolResult) storedResult {
 			return storedResult{CallID: r.CallID, Tool: r.Tool, Text: text(r.Text), Problem: r.Problem}
 		}),
 	}
 	if t.Ruling != nil {
 		stored.Ruling = &storedRuling{Value: t.Ruling.Value,
-			Errors: each(t.Ruling.Errors, func(e engine.RulingError) storedRulingError { return storedRulingError(e) })}
+			Errors: slicesx.Map(t.Ruling.Errors, func(e engine.RulingError) storedRulingError { return storedRulingError(e) })}
 	}
 	return stored
 }
@@ -124,13 +134,4 @@ func storeTiming(r *engine.Run) []storedTiming {
 		}
 	}
 	return timing
-}
-
-// each converts a list, keeping an empty one nil.
-func each[From, To any](list []From, convert func(From) To) []To {
-	var out []To
-	for _, item := range list {
-		out = append(out, convert(item))
-	}
-	return out
 }

@@ -1,4 +1,4 @@
-package sessions
+package sessionfile
 
 import (
 	"encoding/json"
@@ -11,19 +11,19 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// format is the version that is written, and the newest that is read.
-const format = 1
+// newestFormat is the newest format that can be read.
+const newestFormat = 1
 
 // A file is a session as stored. These types are the format, which
 // docs/session-format.md describes: a field may be added, but none renamed or
-// given a new meaning. Where one mirrors a type of another package field for
-// field, a change there stops the conversion compiling, which is the point.
+// given a new meaning. Some are converted directly from the types of other
+// packages, so that a field that is added there fails to compile until it is stored.
 type file struct {
 	Format    int              `json:"format"`
 	Scenarios []storedScenario `json:"scenarios"`
 	Runs      []storedRun      `json:"runs"`
 	// Timing has a list for each run, with an entry for each of its exchanges.
-	// It differs on every recording, so it stands apart from what is reviewed.
+	// It differs on every recording, so it comes last, where it does not clutter a diff.
 	Timing [][]storedTiming `json:"timing"`
 }
 
@@ -163,8 +163,8 @@ func (d *duration) UnmarshalText(text []byte) error {
 	return err
 }
 
-// check finds what JSON allows and a session does not, so that the rest of the
-// program can rely on what it is given.
+// check reports whether the decoded JSON is a valid session, so that the rest of
+// the program can rely on its structure.
 func (f *file) check() error {
 	if f.Format < 1 || f.Runs == nil {
 		return errors.New(`it needs a "format" from 1 and "runs"`)
@@ -200,7 +200,7 @@ func (r storedRun) check(scenarios int) error {
 				return fmt.Errorf("turn %d: unknown wire %q", i+1, e.Wire)
 			}
 			if e.Status != 0 && (e.Status < 100 || e.Status > 999) {
-				return fmt.Errorf("turn %d: %d is no HTTP status", i+1, e.Status)
+				return fmt.Errorf("turn %d: %d is not an HTTP status", i+1, e.Status)
 			}
 		}
 	}

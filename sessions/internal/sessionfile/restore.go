@@ -1,4 +1,4 @@
-package sessions
+package sessionfile
 
 import (
 	"fmt"
@@ -8,9 +8,11 @@ import (
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/sessions/internal/jsonx"
+	"github.com/schemaplay/schemaplay/sessions/internal/slicesx"
 )
 
-// restoreScenarios rebuilds the scenarios of a file that lies in dir.
+// restoreScenarios rebuilds the scenarios of a file in dir.
 func (f *file) restoreScenarios(dir string) ([]*engine.Scenario, error) {
 	scenarios := make([]*engine.Scenario, len(f.Scenarios))
 	for i, stored := range f.Scenarios {
@@ -34,19 +36,20 @@ func (f *file) restoreRuns(scenarios []*engine.Scenario) []*engine.Run {
 }
 
 func (s storedScenario) restore(dir string) (*engine.Scenario, error) {
-	if s.Path == "" {
-		return s.restoreAt("")
+	path := ""
+	if s.Path != "" {
+		path = locate(dir, filepath.FromSlash(s.Path))
 	}
-	return s.restoreAt(locate(dir, filepath.FromSlash(s.Path)))
+	return RestoreScenario(path, s.Name, s.Resolved, s.Overrides)
 }
 
-// restoreAt rebuilds a scenario whose file is, or was, at path.
-func (s storedScenario) restoreAt(path string) (*engine.Scenario, error) {
-	scenario, err := engine.Restore(path, s.Resolved)
+// RestoreScenario rebuilds a scenario whose file is, or was, at path.
+func RestoreScenario(path, name string, resolved []byte, overrides []string) (*engine.Scenario, error) {
+	scenario, err := engine.Restore(path, resolved)
 	if err == nil {
-		scenario = scenario.Named(s.Name)
+		scenario = scenario.Named(name)
 	}
-	for _, key := range s.Overrides {
+	for _, key := range overrides {
 		if err == nil {
 			scenario, err = scenario.With(key, scenario.Document().Get(key))
 		}
@@ -54,11 +57,11 @@ func (s storedScenario) restoreAt(path string) (*engine.Scenario, error) {
 	return scenario, err
 }
 
-// locate undoes [relative], keeping the short form of dir unless a link in it
-// would send ".." astray.
+// locate undoes [relative]. It keeps dir as it was typed, unless a link in it
+// changes where ".." leads.
 func locate(dir, rel string) string {
-	short, exact := filepath.Join(dir, rel), filepath.Join(physical(dir), rel)
-	if physical(filepath.Dir(short)) == filepath.Dir(exact) {
+	short, exact := filepath.Join(dir, rel), filepath.Join(realPath(dir), rel)
+	if realPath(filepath.Dir(short)) == filepath.Dir(exact) {
 		return short
 	}
 	return exact
@@ -67,17 +70,17 @@ func locate(dir, rel string) string {
 func (r storedRun) restore(scenario *engine.Scenario) *engine.Run {
 	o := r.Options
 	run := &engine.Run{
-		Scenario: scenario, Case: r.Case, Repeat: r.Repeat, Turns: each(r.Turns, storedTurn.restore),
+		Scenario: scenario, Case: r.Case, Repeat: r.Repeat, Turns: slicesx.Map(r.Turns, storedTurn.restore),
 		Column: engine.Column{
 			Model: r.Model, Label: r.Label, Strategy: r.Strategy, Strict: r.Strict, Client: r.Client, Remedies: r.Remedies,
 			Options: engine.Options{Temperature: o.Temperature, MaxTokens: o.MaxTokens, Stream: o.Stream,
-				Timeout: time.Duration(o.Timeout), HTTPRetries: o.HTTPRetries, ExtraBody: compact(o.ExtraBody)},
+				Timeout: time.Duration(o.Timeout), HTTPRetries: o.HTTPRetries, ExtraBody: jsonx.Compact(o.ExtraBody)},
 		},
 	}
 	engine.Diagnose(run) // for the turns' derived fields; the verdict is the stored one
 	run.Verdict = engine.Verdict{
-		Status: r.Status, Schema: r.Schema, Value: compact(r.Value), Retries: r.Retries, LangChain: r.LangChain,
-		Findings: each(r.Findings, func(f storedFinding) engine.Finding { return engine.Finding(f) }),
+		Status: r.Status, Schema: r.Schema, Value: jsonx.Compact(r.Value), Retries: r.Retries, LangChain: r.LangChain,
+		Findings: slicesx.Map(r.Findings, func(f storedFinding) engine.Finding { return engine.Finding(f) }),
 	}
 	return run
 }
@@ -85,15 +88,15 @@ func (r storedRun) restore(scenario *engine.Scenario) *engine.Run {
 func (t storedTurn) restore() *engine.Turn {
 	turn := &engine.Turn{
 		Cue: t.Cue, Agent: t.Agent, Depth: t.Depth, Model: providers.Info(t.Model), Strategy: t.Strategy, Dropped: t.Dropped,
-		Notes:     each(t.Notes, func(n storedNote) engine.Note { return engine.Note(n) }),
-		Exchanges: each(t.Exchanges, storedExchange.restore),
-		Results: each(t.Results, func(r storedResult) engine.ToolResult {
+		Notes:     slicesx.Map(t.Notes, func(n storedNote) engine.Note { return engine.Note(n) }),
+		Exchanges: slicesx.Map(t.Exchanges, storedExchange.restore),
+		Results: slicesx.Map(t.Results, func(r storedResult) engine.ToolResult {
 			return engine.ToolResult{CallID: r.CallID, Tool: r.Tool, Text: string(r.Text), Problem: r.Problem}
 		}),
 	}
 	if t.Ruling != nil {
-		turn.Ruling = &engine.Ruling{Value: compact(t.Ruling.Value),
-			Errors: each(t.Ruling.Errors, func(e storedRulingError) engine.RulingError { return engine.RulingError(e) })}
+		turn.Ruling = &engine.Ruling{Value: jsonx.Compact(t.Ruling.Value),
+			Errors: slicesx.Map(t.Ruling.Errors, func(e storedRulingError) engine.RulingError { return engine.RulingError(e) })}
 	}
 	return turn
 }
