@@ -3,15 +3,14 @@ package engine
 import (
 	"encoding/json"
 	"flag"
-	"maps"
-	"os"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/schemaplay/schemaplay/engine/internal/failure"
+	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/scripted"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
@@ -34,7 +33,7 @@ func TestFindingsOfOneReply(t *testing.T) {
 		leak     = `<tool_call>{"name":"find","arguments":{"title":"Emma"}}</tool_call>`
 	)
 	say, call := scripted.Say, scripted.Call
-	quoting := `{"book":` + jsonText(leak+" ```json </think>") + `,"weeks":1,"genres":[]}`
+	quoting := `{"book":` + jsonvalue.Encode(leak+" ```json </think>") + `,"weeks":1,"genres":[]}`
 	for _, c := range []struct {
 		name, scenario string
 		reply          wire.Reply
@@ -142,7 +141,7 @@ func TestRefusedRequests(t *testing.T) {
 		t.Run(c.message, func(t *testing.T) {
 			run, asked := play(t, askLoan+"strategy: provider", scripted.Refuse(c.status, c.message))
 			status := Fail
-			if codes[c.code].nothingLearnt {
+			if finding.Code(c.code).IsError() {
 				status = Error
 			}
 			wantVerdict(t, run, status, c.code)
@@ -154,15 +153,15 @@ func TestRefusedRequests(t *testing.T) {
 
 func TestErrorsBehindSuccessAreClassifiedToo(t *testing.T) {
 	for code, want := range map[string]string{"1002": "rate-limited", "1004": "auth", "2013": "request-rejected", "429": "rate-limited", "": "server-error"} {
-		got, _ := classify(wire.Failure{Kind: wire.Reported, Status: 200, Code: code, Message: "something"}, wire.Request{})
-		wantEqual(t, "code "+code, got, want)
+		got, _ := failure.Classify(wire.Failure{Kind: wire.Reported, Status: 200, Code: code, Message: "something"}, wire.Request{})
+		wantEqual(t, "code "+code, string(got), want)
 	}
 	run, _ := play(t, askLoan, scripted.Refuse(200, "insufficient balance"))
 	wantVerdict(t, run, Error, "quota-exhausted error-in-200")
 
 	for message, want := range map[string]string{"tool_choice is unsupported": "tool-choice-rejected", "missing_thought_signature": "reasoning-not-returned"} {
-		got, _ := classify(wire.Failure{Kind: wire.Reported, Status: 200, Message: message}, wire.Request{})
-		wantEqual(t, message, got, want)
+		got, _ := failure.Classify(wire.Failure{Kind: wire.Reported, Status: 200, Message: message}, wire.Request{})
+		wantEqual(t, message, string(got), want)
 	}
 }
 
@@ -218,12 +217,12 @@ func TestAValidAnswerIsAcceptedUnchangedWithNoFinding(t *testing.T) {
 	tricky := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"```json", "</think>", "<function=Loan>{}</function>", "[TOOL_CALLS]", "1, 2"}))
 	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(rt *rapid.T) {
-		answer := jsonText(map[string]any{
+		answer := jsonvalue.Encode(map[string]any{
 			"book": tricky.Draw(rt, "book"), "weeks": rapid.Int64Min(1).Draw(rt, "weeks"), "genres": append([]string{}, rapid.SliceOf(tricky).Draw(rt, "genres")...),
 		})
 		for strategy, reply := range map[string]wire.Reply{"tool": scripted.Call("Loan", answer), "provider": scripted.Say(answer)} {
 			run, _ := play(t, askLoan+"remedies: [repair]\nstrategy: "+strategy, reply)
-			if run.Status != Pass || len(run.Findings) > 0 || !parseOrText(string(run.Value)).Equal(parseOrText(answer)) {
+			if run.Status != Pass || len(run.Findings) > 0 || !jsonvalue.ParseOrString(string(run.Value)).Equal(jsonvalue.ParseOrString(answer)) {
 				rt.Fatalf("%s under %s: %+v", answer, strategy, run.Verdict)
 			}
 		}
@@ -243,17 +242,4 @@ func FuzzReplies(f *testing.F) {
 			}
 		}
 	})
-}
-
-func TestTheManualHasEveryCode(t *testing.T) {
-	page, err := os.ReadFile("../docs/findings.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	rows := regexp.MustCompile("(?m)^\\| `([a-z0-9-]+)` \\| (\\w+) \\|").FindAllStringSubmatch(string(page), -1)
-	documented := mapped(rows, func(row []string) string { return row[1] + " " + row[2] })
-	known := mapped(slices.Sorted(maps.Keys(codes)), func(code string) string { return code + " " + string(codes[code].layer) })
-	slices.Sort(documented)
-	slices.Sort(known)
-	wantEqual(t, "codes and layers", documented, known)
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/schemaplay/schemaplay/engine/internal/scenario"
 )
 
 // exampleFS holds each example as examples/NAME.yaml, and the other files that
@@ -82,4 +84,12 @@ func copyExampleFile(file, path string) error {
 		os.Remove(path)
 	}
 	return err
+}
+
+func loadExample(name string) (*Scenario, error) {
+	examples, err := fs.Sub(exampleFS, "examples")
+	if err != nil {
+		return nil, err
+	}
+	return scenario.LoadFS(examples, name+".yaml")
 }

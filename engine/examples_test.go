@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
 )
 
@@ -73,11 +74,11 @@ func TestEachExampleShowsItsPoint(t *testing.T) {
 				t.Fatal(err)
 			}
 			runs, point := runColumns(t, simulatedRunner(t), s), points[example.Name]
-			if got := mapped(runs, exampleEnding); !slices.Equal(got, point.ends) {
+			if got := xslices.Map(runs, exampleEnding); !slices.Equal(got, point.ends) {
 				t.Errorf("got %q, want %q", got, point.ends)
 			}
-			shown := strings.Join(mapped(runs, exampleTranscript), "\n")
-			for _, want := range filtered(point.shows, func(piece string) bool { return !strings.Contains(shown, piece) }) {
+			shown := strings.Join(xslices.Map(runs, exampleTranscript), "\n")
+			for _, want := range xslices.Filter(point.shows, func(piece string) bool { return !strings.Contains(shown, piece) }) {
 				t.Errorf("%q is not shown in:\n%s", want, shown)
 			}
 		})
@@ -87,13 +88,13 @@ func TestEachExampleShowsItsPoint(t *testing.T) {
 func exampleEnding(run *Run) string {
 	words := strings.Fields(string(run.Status) + " " + run.Schema)
 	for _, f := range run.Findings {
-		words = appendNew(words, f.Code)
+		words = xslices.AppendUnique(words, f.Code)
 	}
 	return strings.Join(words, " ")
 }
 
 func exampleTranscript(run *Run) string {
-	pieces := mapped(run.Events(), func(e Event) string { return e.Text })
+	pieces := xslices.Map(run.Events(), func(e Event) string { return e.Text })
 	return strings.Join(append(pieces, string(run.Turns[0].LastExchange().Request), string(run.Value)), "\n")
 }
 

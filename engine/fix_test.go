@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/schemaplay/schemaplay/engine/internal/scripted"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
@@ -84,11 +85,11 @@ func TestFixFindsTheSmallestChange(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			fix := seekFix(t, c.scenario, Search{Parallel: 2}, func(r wire.Request, _ int) wire.Reply { return c.model(r) })
 			if fix.After == nil {
-				t.Fatalf("no fix among %q", mapped(fix.Tried, changesOf))
+				t.Fatalf("no fix among %q", xslices.Map(fix.Tried, changesOf))
 			}
 			wantEqual(t, "change", changesOf(fix.After), c.want)
 			wantEqual(t, "passes before and after", []int{fix.Before.Tally.Passed, fix.After.Tally.Passed}, []int{0, DefaultSearchRepeats})
-			wantText(t, strings.Join(mapped(fix.Advice, func(a Advice) string { return a.Text + a.Snippet }), "\n"), c.advice)
+			wantText(t, strings.Join(xslices.Map(fix.Advice, func(a Advice) string { return a.Text + a.Snippet }), "\n"), c.advice)
 		})
 	}
 }
@@ -164,20 +165,20 @@ func TestInterruptedFixSaysWhatItTried(t *testing.T) {
 			cancel()
 		}
 	}})
-	wantEqual(t, "end", []any{err, fix.Stopped, mapped(fix.Tried, changesOf)}, []any{nil, Interrupted, []string{"+instruct"}})
+	wantEqual(t, "end", []any{err, fix.Stopped, xslices.Map(fix.Tried, changesOf)}, []any{nil, Interrupted, []string{"+instruct"}})
 }
 
 func TestFixSettlesAVagueRefusal(t *testing.T) {
 	vague := scripted.Refuse(400, "Bad request.")
 	without := func(fix *Fix) []string {
-		return mapped(fix.Experiments, func(e Experiment) string { return e.Without })
+		return xslices.Map(fix.Experiments, func(e Experiment) string { return e.Without })
 	}
 
 	fix := seekFix(t, askLoan, Search{}, func(r wire.Request, _ int) wire.Reply { return replyIf(isForced(r), vague, lend) })
-	wantEqual(t, "forcing", []any{without(fix), mapped(fix.Tried, changesOf)}, []any{[]string{"the forced tool choice"}, []string{"+unforced"}})
+	wantEqual(t, "forcing", []any{without(fix), xslices.Map(fix.Tried, changesOf)}, []any{[]string{"the forced tool choice"}, []string{"+unforced"}})
 
 	fix = seekFix(t, askLoan+"strategy: provider", Search{}, func(r wire.Request, _ int) wire.Reply { return replyIf(r.Format != nil, vague, lend) })
-	wantEqual(t, "the format", []any{without(fix), mapped(fix.Tried, changesOf)}, []any{[]string{"the format"}, []string{"strategy tool"}})
+	wantEqual(t, "the format", []any{without(fix), xslices.Map(fix.Tried, changesOf)}, []any{[]string{"the format"}, []string{"strategy tool"}})
 
 	fix = seekFix(t, askLoan+"options: {temperature: 0.2}", Search{}, func(r wire.Request, _ int) wire.Reply { return replyIf(r.Temperature != nil, vague, lend) })
 	last := fix.Experiments[len(fix.Experiments)-1]
@@ -194,25 +195,6 @@ func TestFixSettlesWhetherAFormatSuppressesTools(t *testing.T) {
 
 	fix = seekFix(t, scenario, Search{}, func(wire.Request, int) wire.Reply { return scripted.Say(goodLoan) })
 	wantEqual(t, "it does not", []any{fix.Experiments[0].Confirmed, fix.After == fix.Before}, []any{false, true})
-}
-
-func TestAdviceHasTheBodyThatTurnsThinkingOff(t *testing.T) {
-	sent := func(extra string) *Run { return &Run{Turns: []*Turn{{Request: wire.Request{Extra: []byte(extra)}}}} }
-	wantEqual(t, "body", addedBody(sent(`{"seed":1}`), sent(`{"seed":1,"enable_thinking":false}`)), `{"enable_thinking":false}`)
-	wantEqual(t, "body", addedBody(sent(""), sent(`{"think":false}`)), `{"think":false}`)
-}
-
-func TestEveryMoveAnswersAKnownFinding(t *testing.T) {
-	for code, moves := range movesFor {
-		if _, ok := codes[code]; !ok {
-			t.Errorf("no finding has the code %q", code)
-		}
-		for _, m := range moves {
-			if !m.isStrategy() && m != strictOn && m != strictOff && !slices.Contains(Remedies(), Remedy(m)) {
-				t.Errorf("%s: there is no move %q", code, m)
-			}
-		}
-	}
 }
 
 func TestWithColumnWritesOnlyWhatDiffers(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/schemas"
 )
 
@@ -48,7 +49,7 @@ Either = Loan | Fine
 		`{"book": `:                     "invalid-json",
 	} {
 		j, err := runner.Judge(t.Context(), s, answer)
-		got := strings.Join(mapped(j.Violations, func(p schemas.Problem) string { return p.Code + p.Path }), " ")
+		got := strings.Join(xslices.Map(j.Violations, func(p schemas.Problem) string { return p.Code + p.Path }), " ")
 		if err != nil || got != want || j.Valid != (want == "") {
 			t.Errorf("%s: got %q, valid %t, %v; want %q", answer, got, j.Valid, err, want)
 		}

@@ -13,7 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemaplay/schemaplay/engine/internal/expression"
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/scripted"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
@@ -72,7 +75,7 @@ func holdInLangChain(t *testing.T, server *parityServer) (endings []parityEnding
 	var complaints bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("SCHEMAPLAY_PYTHON"), "python3"), "-B", "testdata/parity/agents.py")
 	cmd.Env = append(os.Environ(), "LANGSMITH_TRACING_V2=false", "no_proxy=127.0.0.1")
-	cmd.Stdin, cmd.Stderr = strings.NewReader(jsonText(conversations)), &complaints
+	cmd.Stdin, cmd.Stderr = strings.NewReader(jsonvalue.Encode(conversations)), &complaints
 	out, err := cmd.Output()
 	if err == nil {
 		err = json.Unmarshal(out, &endings)
@@ -84,7 +87,9 @@ func holdInLangChain(t *testing.T, server *parityServer) (endings []parityEnding
 }
 
 func endsAlike(script parityScript, ending parityEnding, run *Run) bool {
-	same := func(text string) bool { return parseOrText(text).Equal(parseOrText(string(ending.Value))) }
+	same := func(text string) bool {
+		return jsonvalue.ParseOrString(text).Equal(jsonvalue.ParseOrString(string(ending.Value)))
+	}
 	says := func(words string) bool { return run.Status == Fail && strings.Contains(run.LangChain, words) }
 	switch script.Ends {
 	case "value":
@@ -108,7 +113,7 @@ func comparableRequest(body []byte) string {
 	var tidy func(n *document.Node, key string)
 	tidy = func(n *document.Node, key string) {
 		if n.Kind == document.Number {
-			n.Text = jsonText(plain(n))
+			n.Text = jsonvalue.Encode(expression.Value(n))
 		} else if key == "content" && len(n.Items) == 1 && n.At("/0/text") != nil {
 			*n = *n.At("/0/text")
 		}
@@ -125,7 +130,7 @@ func comparableRequest(body []byte) string {
 			tidy(item, "")
 		}
 	}
-	root := parseOrText(string(body))
+	root := jsonvalue.ParseOrString(string(body))
 	tidy(root, "")
 	return string(root.JSON())
 }
@@ -148,7 +153,7 @@ func TestARealWeatherScript(t *testing.T) {
 	}
 	runs := runColumns(t, runner, scenario)
 	good, bad := runs[0], runs[1]
-	results := filtered(good.Turns[len(good.Turns)-1].Request.Messages, func(m wire.Message) bool { return m.Role == wire.ToolResult })
+	results := xslices.Filter(good.Turns[len(good.Turns)-1].Request.Messages, func(m wire.Message) bool { return m.Role == wire.ToolResult })
 	if good.Status != Pass || good.Schema != "Forecast" || len(results) != 2 || results[0].Text != "Florida" {
 		t.Errorf("sim:good: %+v after %+v", good.Verdict, results)
 	}

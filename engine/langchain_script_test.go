@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
@@ -43,7 +44,7 @@ func parityScripts(t *testing.T, text []byte) (scripts []parityScript) {
 	for _, entry := range doc.Items {
 		entry = entry.Clone()
 		entry.Get("scenario").Set("prompt", document.NewString("Where is my parcel?"))
-		entry.Get("scenario").Set("max_turns", parseOrText(fmt.Sprint(parityTurns)))
+		entry.Get("scenario").Set("max_turns", jsonvalue.ParseOrString(fmt.Sprint(parityTurns)))
 		for _, codec := range []wire.Codec{wire.OpenAI, wire.Anthropic} {
 			s := parityScript{Wire: codec, Model: "lab-model"}
 			if err := json.Unmarshal(entry.JSON(), &s); err != nil {
@@ -150,7 +151,7 @@ func (s *parityServer) play(t *testing.T, runner *Runner, n int, client Client) 
 		stored.Turns = append(stored.Turns, &kept)
 	}
 	Diagnose(stored)
-	if live, again := jsonText(run.Verdict), jsonText(stored.Verdict); live != again {
+	if live, again := jsonvalue.Encode(run.Verdict), jsonvalue.Encode(stored.Verdict); live != again {
 		t.Errorf("the verdict changed once stored:\n%s\n%s", live, again)
 	}
 	if run.Status != Pass && (len(run.Findings) == 0 || run.Findings[0].Note) {

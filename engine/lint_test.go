@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/schemas"
 )
@@ -50,7 +51,7 @@ func TestLint(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := mapped(p.Issues, func(i schemas.Issue) string { return i.Code + " " + i.Schema + i.Path })
+			got := xslices.Map(p.Issues, func(i schemas.Issue) string { return i.Code + " " + i.Schema + i.Path })
 			wantEqual(t, "issues", strings.Join(got, ", "), c.want)
 		})
 	}

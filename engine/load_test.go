@@ -6,12 +6,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/schemaplay/schemaplay/engine/internal/scenario"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
 func TestBadScenariosSayWhereAndWhatNext(t *testing.T) {
-	deep := strings.Repeat("subagents: [{name: a, ", maxSubagentDepth+1) + strings.Repeat("}]", maxSubagentDepth+1)
+	const tooDeep = 9
+	deep := strings.Repeat("subagents: [{name: a, ", tooDeep) + strings.Repeat("}]", tooDeep)
 	for rest, want := range map[string][]string{
 		"stratgy: tool":                                  {"s.yaml:2:", "stratgy", "strategy"},
 		"strategy: tools":                                {"s.yaml:2:", `did you mean "tool"?`},
@@ -89,7 +92,7 @@ models:
   - b:y
 `)
 	labels := func(columns []Column) []string {
-		return mapped(columns, func(c Column) string { return c.Model + "/" + c.Label })
+		return xslices.Map(columns, func(c Column) string { return c.Model + "/" + c.Label })
 	}
 	wantEqual(t, "by model", labels(s.Columns("a:x", "c:z")), []string{"a:x/", "a:x/bare", "c:z/"})
 	plain, bare := s.Complete(s.Columns()[0]), s.Complete(s.Columns("bare")[0])
@@ -105,9 +108,9 @@ prompt: Usual
 cases: [{name: a, prompt: Special}, {}]
 `)
 	wantEqual(t, "cases", s.Cases(), []string{"a", "case 2"})
-	wantEqual(t, "system", s.system, "Be brief.\n\nBe kind.")
+	wantEqual(t, "system", scenario.Resolve(s, Column{}).Agent.System, "Be brief.\n\nBe kind.")
 	for i, prompt := range []string{"Special", "Usual"} {
-		wantEqual(t, prompt, s.cases[i].messages, []wire.Message{{Role: wire.User, Text: "Hello"}, {Role: wire.Assistant, Text: "Hi"}, {Role: wire.User, Text: prompt}})
+		wantEqual(t, prompt, scenario.AllCases(s)[i].Messages, []wire.Message{{Role: wire.User, Text: "Hello"}, {Role: wire.Assistant, Text: "Hi"}, {Role: wire.User, Text: prompt}})
 	}
 }
 
@@ -155,7 +158,7 @@ func TestWithLeavesTheOriginalAndNeedsConsentAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantEqual(t, "prompts", []string{s.Document().Get("prompt").Text, edited.Document().Get("prompt").Text}, []string{"old", "new"})
-	wantEqual(t, "edited", []any{edited.Overrides(), edited.permitted}, []any{[]string{"prompt"}, false})
+	wantEqual(t, "edited", []any{edited.Overrides(), scenario.CheckConsent(edited) == nil}, []any{[]string{"prompt"}, false})
 	if _, err := s.With("prompt", nil); err == nil {
 		t.Error("a scenario with no prompt was accepted")
 	}

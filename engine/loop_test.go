@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/scripted"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
@@ -197,7 +199,7 @@ func TestSubagents(t *testing.T) {
 	wantVerdict(t, run, Pass, "")
 	wantEqual(t, "the child's request", []string{asked[1].System, asked[1].Messages[0].Text, toolsOf(asked[1])}, []string{"You fine.", "How much?", "Fine"})
 	wantEqual(t, "the parent's result", resultsOf(asked[2]), []string{`{"amount":3}`})
-	wantEqual(t, "depths", mapped(run.Turns, func(turn *Turn) int { return turn.Depth }), []int{0, 1, 0})
+	wantEqual(t, "depths", xslices.Map(run.Turns, func(turn *Turn) int { return turn.Depth }), []int{0, 1, 0})
 
 	run, asked = play(t, askLoan+withClerk, askClerk, chat, lend)
 	wantVerdict(t, run, Pass, "subagent-unstructured output-tool-not-called tool-choice-ignored")
@@ -229,7 +231,7 @@ route:
 	wantEqual(t, "no scene", []any{run.Status, run.Schema, len(asked)}, []any{Pass, "Intent", 1})
 
 	run, _ = play(t, router+"  default: {system: Say sorry.}", intent("other"), chat)
-	wantEqual(t, "the default", string(run.Value), jsonText(chat.Text))
+	wantEqual(t, "the default", string(run.Value), jsonvalue.Encode(chat.Text))
 
 	_, asked = play(t, strings.Replace(router, "loans:", "default:", 1)+"  default: {system: Say sorry.}", intent("other"), chat)
 	wantEqual(t, "the default, beside a scene of that name", asked[1].System, "Say sorry.")
@@ -254,7 +256,7 @@ func TestAFollowUpContinuesTheConversation(t *testing.T) {
 
 	model = scripted.New(lend)
 	playJob(t, second.FollowUp("No, two."), model)
-	users := filtered(model.Asked()[0].Messages, func(m wire.Message) bool { return m.Role == wire.User })
+	users := xslices.Filter(model.Asked()[0].Messages, func(m wire.Message) bool { return m.Role == wire.User })
 	wantEqual(t, "user messages", len(users), 3)
 }
 
@@ -262,7 +264,7 @@ func TestAFollowUpAnswersTheCallsLeftOpen(t *testing.T) {
 	failed, _ := play(t, askLoan+once, lendZero)
 	model := scripted.New(lend)
 	wantEqual(t, "status", playJob(t, failed.FollowUp("At least a week."), model).Status, Pass)
-	wantEqual(t, "results", resultsOf(model.Asked()[0]), []string{notRunMessage})
+	wantEqual(t, "results", resultsOf(model.Asked()[0]), []string{"Error: this call was not run."})
 }
 
 func TestRerunWithAChangedResult(t *testing.T) {

@@ -11,7 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/schemaplay/schemaplay/engine/internal/matrix"
 	"github.com/schemaplay/schemaplay/engine/internal/scripted"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
@@ -78,13 +80,13 @@ func TestMatrixDoesNotPileUpBehindASlowRun(t *testing.T) {
 		runner := &Runner{Models: map[string]providers.Model{"a:m": firstIsSlow}}
 		waiting, most, reported := 0, 0, 0
 		err := runner.RunMatrix(t.Context(), Matrix{
-			Scenario: mustParse(t, askLoan), Columns: []Column{{Model: "a:m"}}, Repeats: lookahead + 50,
+			Scenario: mustParse(t, askLoan), Columns: []Column{{Model: "a:m"}}, Repeats: matrix.Lookahead + 50,
 			Finished: func(int, *Run) { waiting++; most = max(most, waiting) },
 			InOrder:  func(int, *Run) { waiting--; reported++ },
 		})
 		wantEqual(t, "error", err, nil)
-		wantEqual(t, "most runs held", most, lookahead)
-		wantEqual(t, "runs reported", reported, lookahead+50)
+		wantEqual(t, "most runs held", most, matrix.Lookahead)
+		wantEqual(t, "runs reported", reported, matrix.Lookahead+50)
 	})
 }
 
@@ -176,6 +178,7 @@ func TestTallyTellsFailuresApart(t *testing.T) {
 }
 
 func TestTallyKeepsFewCausesHoweverManyAreInvented(t *testing.T) {
+	const maxCauses = 32
 	var tally Tally
 	for i := range 10 * maxCauses {
 		tally.Add(&Run{Verdict: Verdict{Status: Fail, Findings: []Finding{{Code: "extra-field", Path: "/" + string(rune('一'+i))}}}})
@@ -185,5 +188,5 @@ func TestTallyKeepsFewCausesHoweverManyAreInvented(t *testing.T) {
 }
 
 func causeCounts(t *Tally) []string {
-	return mapped(t.Causes(), func(c Cause) string { return fmt.Sprint(c.Status, " ", c.Findings[0].Code, " ", c.Count) })
+	return xslices.Map(t.Causes(), func(c Cause) string { return fmt.Sprint(c.Status, " ", c.Findings[0].Code, " ", c.Count) })
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/schemaplay/schemaplay/engine/internal/scripted"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
@@ -107,7 +108,7 @@ func storedFacts(t *testing.T, run *Run) *Run {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Run{Scenario: s, Column: run.Column, Case: run.Case, Turns: mapped(run.Turns, func(turn *Turn) *Turn {
+	return &Run{Scenario: s, Column: run.Column, Case: run.Case, Turns: xslices.Map(run.Turns, func(turn *Turn) *Turn {
 		stored := *turn
 		stored.Request, stored.Reply, stored.Answers = wire.Request{}, wire.Reply{}, nil
 		return &stored
@@ -115,7 +116,7 @@ func storedFacts(t *testing.T, run *Run) *Run {
 }
 
 func comparableEvents(events []Event) []Event {
-	return mapped(filtered(events, func(e Event) bool { return e.Kind != Streamed }), func(e Event) Event {
+	return xslices.Map(xslices.Filter(events, func(e Event) bool { return e.Kind != Streamed }), func(e Event) Event {
 		e.Record, e.Run = nil, nil
 		return e
 	})
@@ -124,7 +125,7 @@ func comparableEvents(events []Event) []Event {
 // wantVerdict compares the status and the findings' codes, in order.
 func wantVerdict(t *testing.T, run *Run, status Status, codes string) {
 	t.Helper()
-	got := strings.Join(mapped(run.Findings, func(f Finding) string { return f.Code }), " ")
+	got := strings.Join(xslices.Map(run.Findings, func(f Finding) string { return f.Code }), " ")
 	if run.Status != status || got != codes {
 		t.Errorf("got %s with %q, want %s with %q\n%+v", run.Status, got, status, codes, run.Findings)
 	}
@@ -147,10 +148,12 @@ func wantEqual[T any](t *testing.T, what string, got, want T) {
 }
 
 func toolsOf(r wire.Request) string {
-	return strings.Join(mapped(r.Tools, func(t wire.Tool) string { return t.Name }), " ")
+	return strings.Join(xslices.Map(r.Tools, func(t wire.Tool) string { return t.Name }), " ")
 }
 
 func resultsOf(r wire.Request) []string {
-	results := filtered(r.Messages, func(m wire.Message) bool { return m.Role == wire.ToolResult })
-	return mapped(results, func(m wire.Message) string { return m.Text })
+	results := xslices.Filter(r.Messages, func(m wire.Message) bool { return m.Role == wire.ToolResult })
+	return xslices.Map(results, func(m wire.Message) string { return m.Text })
 }
+
+func lastMessage(r wire.Request) wire.Message { return xslices.Last(r.Messages) }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/schemaplay/schemaplay/engine/internal/scripted"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas"
@@ -50,7 +51,7 @@ func probed(t *testing.T, model providers.Model, only ...string) Card {
 }
 
 func rowsOf(c Card) string {
-	return strings.Join(mapped(slices.Concat(c.Abilities, c.Keywords), func(t ProbeRow) string {
+	return strings.Join(xslices.Map(slices.Concat(c.Abilities, c.Keywords), func(t ProbeRow) string {
 		return fmt.Sprintf("%s %s %d/%d", t.Name, t.Outcome, t.Held, t.Tried)
 	}), ", ")
 }

@@ -5,13 +5,15 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/scripted"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
 func topicsOf(run *Run) string {
-	noted := filtered(run.Events(), func(e Event) bool { return e.Kind == Noted && e.Name != "auto" })
-	return strings.Join(mapped(noted, func(e Event) string { return e.Name }), " ")
+	noted := xslices.Filter(run.Events(), func(e Event) bool { return e.Kind == Noted && e.Name != "auto" })
+	return strings.Join(xslices.Map(noted, func(e Event) string { return e.Name }), " ")
 }
 
 func TestInstructShowsTheParagraphThatItAdds(t *testing.T) {
@@ -61,12 +63,12 @@ func TestRepairNeverRunsALeakedCall(t *testing.T) {
 func TestTwoPhaseNeverSendsToolsWithTheFormat(t *testing.T) {
 	run, asked := play(t, askLoan+withFind+"strategy: provider\nremedies: [two-phase]", findEmma, chat, scripted.Say(zeroLoan), scripted.Say(goodLoan))
 	wantEqual(t, "run", []any{run.Status, run.Retries, topicsOf(run)}, []any{Pass, 1, "two-phase two-phase"})
-	wantEqual(t, "tools", mapped(asked, toolsOf), []string{"find", "find", "", ""})
-	wantEqual(t, "formats", mapped(asked, func(r wire.Request) bool { return r.Format != nil }), []bool{false, false, true, true})
+	wantEqual(t, "tools", xslices.Map(asked, toolsOf), []string{"find", "find", "", ""})
+	wantEqual(t, "formats", xslices.Map(asked, func(r wire.Request) bool { return r.Format != nil }), []bool{false, false, true, true})
 
 	run, asked = play(t, askLoan+withFind+"remedies: [two-phase]", findEmma, chat, lend)
 	wantVerdict(t, run, Pass, "")
-	wantEqual(t, "tools", mapped(asked, toolsOf), []string{"find", "find", "Loan"})
+	wantEqual(t, "tools", xslices.Map(asked, toolsOf), []string{"find", "find", "Loan"})
 }
 
 func TestAdaptJudgesByTheOriginal(t *testing.T) {
@@ -100,13 +102,13 @@ func TestUnforcedAndNoThinkingAreVisible(t *testing.T) {
 }
 
 func TestNoFindingRecommendsWhatIsAlreadyOn(t *testing.T) {
-	for code, info := range codes {
+	for _, entry := range finding.Table() {
 		for _, strategy := range Strategies()[1:] {
 			for strict, taken := range map[bool]string{true: "strict on", false: "strict off"} {
-				remedy := strings.ToLower(info.remedy.under(Column{Strategy: strategy, Strict: &strict, Remedies: Remedies()}))
+				remedy := strings.ToLower(entry.Tips.For(Column{Strategy: strategy, Strict: &strict, Remedies: Remedies()}))
 				on := regexp.MustCompile(taken + `|\b` + string(strategy) + `( or \w+)? strategy|repair remedy|instruct|nudge|adapt|unforced|two-phase|no-thinking`)
 				if on.MatchString(remedy) {
-					t.Errorf("%s under %s: %s", code, strategy, remedy)
+					t.Errorf("%s under %s: %s", entry.Code, strategy, remedy)
 				}
 			}
 		}

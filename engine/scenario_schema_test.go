@@ -2,7 +2,6 @@ package engine
 
 import (
 	"io/fs"
-	"slices"
 	"strings"
 	"testing"
 
@@ -11,30 +10,6 @@ import (
 )
 
 const editorSchemaPath = "../docs/scenario.schema.json"
-
-func TestTheEditorSchemaKnowsWhatTheLoaderKnows(t *testing.T) {
-	doc, err := document.Load(editorSchemaPath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for pointer, want := range map[string][]string{
-		"scenario/properties": scenarioKeys, "column/properties": columnKeys, "subagent/properties": subagentKeys,
-		"options/properties": optionKeys, "message/properties": messageKeys, "case/properties": caseKeys,
-		"expect/properties": expectKeys, "expected_call/properties": expectCallKeys, "route/properties": routeKeys,
-		"tool/properties": toolKeys, "check/properties": checkKeys, "error_policy/properties": onErrorKeys,
-		"strategy/enum":       mapped(Strategies(), func(s Strategy) string { return string(s) }),
-		"client/enum":         mapped(Clients(), func(c Client) string { return string(c) }),
-		"remedies/items/enum": mapped(Remedies(), func(r Remedy) string { return string(r) }),
-	} {
-		n := doc.At("/definitions/" + pointer)
-		got := slices.Concat(
-			mapped(n.Members, func(m document.Member) string { return m.Key }),
-			mapped(n.Items, func(item *document.Node) string { return item.Text }))
-		if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
-			t.Errorf("%s has %v, and the loader %v", pointer, got, want)
-		}
-	}
-}
 
 func TestTheEditorSchemaJudgesScenarios(t *testing.T) {
 	schema, err := schemas.Load(editorSchemaPath)

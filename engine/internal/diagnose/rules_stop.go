@@ -1,0 +1,79 @@
+package diagnose
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine/internal/failure"
+	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/remedy"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
+	"github.com/schemaplay/schemaplay/providers/wire"
+)
+
+// providerFailure names the cause of a request that got no whole reply.
+func providerFailure(r *Reading) []finding.Finding {
+	if r.Turn.Reply.Failure == nil {
+		return nil
+	}
+	return failure.Findings(*r.Turn.Reply.Failure, r.Turn.Request, r.Turn.Model, r.Column, r.Number)
+}
+
+func refusal(r *Reading) []finding.Finding {
+	switch reply := r.Turn.Reply; {
+	case reply.Failure != nil:
+	case reply.Stop == wire.StopRefusal:
+		return r.one(finding.Refusal, orStop(reply.Text, reply), "The model refused, or a content filter stopped it.")
+	case reply.Stop == wire.StopDiscarded:
+		return r.one(finding.GenerationRejected, reply.RawStop, "The provider threw away what the model wrote.")
+	}
+	return nil
+}
+
+// cutOff reports a reply that reached the token limit before its answer was complete.
+func cutOff(r *Reading) []finding.Finding {
+	reply := r.Turn.Reply
+	if reply.Failure != nil || !hitTokenLimit(r.Turn) {
+		return nil
+	}
+	written := reply.Text
+	if len(reply.Calls) > 0 {
+		written = xslices.Last(reply.Calls).Arguments
+	}
+	f := r.finding(finding.Truncated, orStop(xstrings.Tail(written), reply), "The reply hit the token limit before the answer was complete.")
+	if xstrings.IsBlank(written) && reply.Reasoning != "" {
+		written = reply.Reasoning
+		f = r.finding(finding.Truncated, xstrings.Tail(written), "Reasoning used up the token limit before any answer.")
+		f.Remedy = finding.Tips{finding.Suggest("raise options.max_tokens"), finding.TurnOn(remedy.TurnOn(remedy.NoThinking))}.For(r.Column)
+	}
+	unit := repeatingTail(written)
+	if unit == "" {
+		return []finding.Finding{f}
+	}
+	runaway := r.finding(finding.RunawayOutput, strconv.Quote(unit), "The reply ends in one piece of text, over and over.")
+	f.Remedy = runaway.Remedy
+	return []finding.Finding{f, runaway}
+}
+
+func orStop(text string, reply wire.Reply) string {
+	if strings.TrimSpace(text) == "" {
+		return "stop reason: " + reply.RawStop
+	}
+	return text
+}
+
+// repeatingTail returns the piece that a text ends by repeating, or "".
+func repeatingTail(text string) string {
+	const longestUnit, leastRepeats, leastSpan = 400, 5, 200
+	for unit := 1; unit <= longestUnit; unit++ {
+		span := max(unit*leastRepeats, leastSpan)
+		if span > len(text) {
+			break
+		}
+		if tail := text[len(text)-span:]; tail[unit:] == tail[:span-unit] {
+			return strings.ToValidUTF8(tail[span-unit:], "\uFFFD")
+		}
+	}
+	return ""
+}

@@ -1,0 +1,121 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schemaplay/schemaplay/engine/internal/expect"
+	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/langchain"
+	"github.com/schemaplay/schemaplay/engine/internal/run"
+	"github.com/schemaplay/schemaplay/engine/internal/scenario"
+)
+
+// Verdict returns the verdict on the turns read so far.
+func (rd *Reader) Verdict() run.Verdict {
+	v := run.Verdict{Status: run.Fail, Findings: slices.Clone(rd.findings)}
+	var followedUp bool
+	for _, turn := range rd.run.Turns {
+		followedUp = followedUp || turn.Cue == run.CueFollowUp
+		if turn.Cue == run.CueRetry {
+			v.Retries++
+		}
+	}
+
+	last, end := rd.last, len(rd.run.Turns)
+	switch {
+	case rd.NothingLearnt():
+		v.Status = run.Error
+	case rd.aborted != nil:
+	case last == nil || last.unfinished():
+		v.Status = run.Error
+		v.Findings = append(v.Findings, finding.New(rd.root.Column, finding.Unfinished, end, "The conversation stops before the model's answer.", ""))
+	case last.Accepted != nil:
+		v.Schema, v.Value = last.Accepted.Schema, last.Accepted.Value
+		var unmet []finding.Finding
+		if !followedUp {
+			unmet = rd.unmetExpectations(v)
+		}
+		if v.Findings = append(v.Findings, unmet...); len(unmet) == 0 {
+			v.Status = run.Pass
+		}
+	}
+	if v.Status == run.Fail {
+		v.LangChain = rd.langChainVerdict()
+	}
+	sortFindings(v.Findings, v.Status, end)
+	return v
+}
+
+func (rd *Reader) unmetExpectations(v run.Verdict) (unmet []finding.Finding) {
+	c, err := scenario.FindCase(rd.run.Scenario, rd.run.Case)
+	if err != nil {
+		return nil
+	}
+	outcome := expect.Outcome{Schema: v.Schema, Value: v.Value, Calls: rd.toolCalls()}
+	for _, expectation := range c.Expect {
+		for _, failure := range expectation.Check(outcome) {
+			f := finding.New(rd.root.Column, finding.ExpectationFailed, len(rd.run.Turns), failure.Message, failure.Evidence)
+			f.Path = failure.Path
+			unmet = append(unmet, f)
+		}
+	}
+	return unmet
+}
+
+// toolCalls lists the calls that the scenario and its scenes made to their tools.
+func (rd *Reader) toolCalls() (calls []expect.Call) {
+	for _, r := range rd.toolTurns {
+		for i, c := range r.Calls {
+			if c.Tool == nil {
+				continue
+			}
+			call := expect.Call{Name: c.Tool.Name, Arguments: c.Arguments}
+			if i < len(r.Turn.Results) {
+				call.Result = r.Turn.Results[i].Text
+			}
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+// sortFindings puts the cause of a bad end first, and the rest by turn.
+func sortFindings(findings []finding.Finding, status run.Status, lastTurn int) {
+	hitLimit := slices.ContainsFunc(findings, func(f finding.Finding) bool { return finding.TurnLimit.Is(f) && f.Turn == lastTurn })
+	rank := func(f finding.Finding) int {
+		switch {
+		case status == run.Pass:
+			return f.Turn
+		case finding.Code(f.Code).Entry().Stage == finding.AtEnd:
+			return -2
+		case hitLimit && finding.Loop.Is(f) && !f.Companion && f.Turn < lastTurn:
+			return -1
+		case f.Turn == lastTurn && !f.Note:
+			return 0
+		default:
+			return f.Turn
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return rank(a) - rank(b) })
+}
+
+// langChainVerdict says what LangChain would have done where a run failed.
+func (rd *Reader) langChainVerdict() string {
+	const opening = "LangChain would have "
+	if rd.aborted != nil {
+		return fmt.Sprint(opening, rd.aborted, ".")
+	}
+	r := rd.last
+	turn := r.clientTurn()
+	step := langchain.Route(turn)
+	if r.clientDecided && r.outOfTurns {
+		return fmt.Sprint(opening, step, ". Here max_turns ended it.")
+	}
+	if step.Move != langchain.ReturnsValue || !turn.WantsJSON || r.Accepted != nil || r.ruling != nil {
+		return fmt.Sprint(opening, step, ".")
+	}
+	turn.Refused = true
+	return fmt.Sprint(opening, step, ", as it does not validate against a JSON Schema. With a Python class it would have ",
+		langchain.Route(turn), ".")
+}

@@ -1,0 +1,186 @@
+// Package lint predicts what a provider will refuse, drop or ignore. It contacts nothing and runs nothing.
+package lint
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine/internal/client"
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/plan"
+	"github.com/schemaplay/schemaplay/engine/internal/scenario"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/providers"
+	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas"
+)
+
+// A Prediction is what [Runner.Lint] expects of a column.
+type Prediction struct {
+	// Column is complete, and its strategy is never [Auto].
+	column.Column
+	// Issues come with the refusals first.
+	Issues []schemas.Issue
+	// Schemas are the outputs and the tools' parameters, in subagents and
+	// scenes too.
+	Schemas []SentSchema
+}
+
+// A SentSchema is a schema as a column sends it.
+type SentSchema struct {
+	Name string `json:"name"`
+	// Output is unset for a tool's parameters.
+	Output bool            `json:"output"`
+	Schema json.RawMessage `json:"schema"`
+	// Changes are those of the [Adapt] remedy.
+	Changes []string `json:"changes"`
+}
+
+// Refused reports whether any issue predicts a refusal.
+func (p *Prediction) Refused() bool {
+	return len(p.Issues) > 0 && p.Issues[0].Severity == schemas.Refusal
+}
+
+// Models finds the models that a scenario is linted for.
+type Models interface {
+	Model(name string, through column.Client) (providers.Model, error)
+}
+
+// Scenario lints the first request of a scenario, and of each of its subagents
+// and scenes. A column with no model gets just the issues that hold on any.
+func Scenario(models Models, s *scenario.Scenario, c column.Column) (*Prediction, error) {
+	root := scenario.Resolve(s, c)
+	if err := scenario.CheckColumn(root.Column); err != nil {
+		return nil, err
+	}
+	l := &linter{Prediction: Prediction{Column: root.Column}, seen: map[schemas.Issue]bool{}}
+	for _, c := range scenario.AllCases(s) {
+		l.messages = append(l.messages, c.Messages...)
+	}
+	for _, role := range root.All() {
+		l.lintSchemas(role.Agent)
+		if c.Model == "" {
+			continue
+		}
+		// Every client's model has the same description.
+		model, err := models.Model(role.Column.Model, client.Raw)
+		if err != nil {
+			return nil, err
+		}
+		l.lintPlan(plan.New(role.Agent, role.Column, model.Info()), describe(role))
+	}
+	slices.SortStableFunc(l.Issues, func(a, b schemas.Issue) int { return cmp.Compare(a.Severity, b.Severity) })
+	return &l.Prediction, nil
+}
+
+// describe names any agent but the scenario's own.
+func describe(role scenario.Role) string {
+	switch {
+	case role.Depth > 0:
+		return "the subagent " + role.Name
+	case role.Name != "":
+		return "the scene " + role.Name
+	default:
+		return ""
+	}
+}
+
+type linter struct {
+	Prediction
+	messages []wire.Message
+	seen     map[schemas.Issue]bool
+}
+
+func (l *linter) lintSchemas(a *scenario.Agent) {
+	for _, o := range a.Outputs {
+		l.add("", o.Lint()...)
+	}
+	for _, t := range a.Tools {
+		for _, i := range t.Parameters.Lint() {
+			i.Schema = t.Name
+			l.add("", i)
+		}
+	}
+}
+
+func (l *linter) lintPlan(p *plan.Plan, who string) {
+	if who == "" {
+		l.Strategy = p.Column.Strategy
+	}
+	if p.Unsendable != nil {
+		l.add(who, schemas.Issue{
+			Code: string(finding.ClientStopped), Severity: schemas.Refusal, Source: "https://github.com/langchain-ai/langchain",
+			Message: fmt.Sprintf("LangChain raises before it sends this request: %v.", p.Unsendable),
+			Remedy:  finding.ClientStopped.Entry().Tips.For(p.Column),
+		})
+	}
+	for _, phase := range p.Phases {
+		request, remedied := p.Request(phase, l.messages), p.Remedied(phase)
+		l.add(who, Request(p.Model, request, remedied.NoThinking)...)
+		l.add(who, p.Client.Lint(p.Model.Wire, request)...)
+		l.keepSchemas(p, request, remedied.Adapted)
+		for _, failed := range remedied.NotAdapted {
+			l.add(who, schemas.Issue{
+				Code: "adapt-failed", Severity: schemas.Warning, Schema: failed.Schema,
+				Message: "It goes as written: " + failed.Err.Error(), Remedy: "Change the schema, or use another strategy.",
+			})
+		}
+	}
+}
+
+func (l *linter) keepSchemas(p *plan.Plan, request wire.Request, adapted map[string]*schemas.Adapted) {
+	keep := func(name, key string, schema json.RawMessage, output bool) {
+		sent := SentSchema{Name: name, Output: output, Schema: schema, Changes: []string{}}
+		if a := adapted[key]; a != nil {
+			sent.Changes = append(sent.Changes, a.Changes...)
+		}
+		if !slices.ContainsFunc(l.Schemas, func(s SentSchema) bool { return s.Name == name && slices.Equal(s.Schema, schema) }) {
+			l.Schemas = append(l.Schemas, sent)
+		}
+	}
+	for _, t := range request.Tools {
+		keep(t.Name, t.Name, t.Parameters, p.Tool(t.Name) == nil)
+	}
+	if f := request.Format; f != nil && f.Schema != nil {
+		keep(f.Name, "", f.Schema, true)
+	} else if p.SchemaPrompt != "" {
+		keep(p.Union.Name(), "", p.Union.JSON(), true)
+	}
+}
+
+// add keeps the issues that are new. One with the request as a whole says whose
+// request it is, unless the scenario's own has it too.
+func (l *linter) add(who string, issues ...schemas.Issue) {
+	for _, i := range issues {
+		if l.seen[i] {
+			continue
+		}
+		l.seen[i] = true
+		if i.Schema == "" && who != "" {
+			i.Message = fmt.Sprintf("For %s: %s", who, i.Message)
+		}
+		l.Issues = append(l.Issues, i)
+	}
+}
+
+// Request predicts what a model's provider does with one request.
+func Request(model providers.Info, r wire.Request, noThinking bool) []schemas.Issue {
+	texts := append(xslices.Map(r.Messages, func(m wire.Message) string { return m.Text }), r.System)
+	request := schemas.Request{
+		Preset: model.Preset, Wire: string(model.Wire), Model: model.ID,
+		Text: strings.Join(texts, "\n"), Forced: r.Choice.Mode == wire.ChoiceRequired,
+		Prefilled: len(r.Messages) > 0 && r.Messages[len(r.Messages)-1].Role == wire.Assistant,
+		Stream:    r.Stream, Temperature: r.Temperature, NoThinking: noThinking, Extra: r.Extra,
+		Tools: xslices.Map(r.Tools, func(t wire.Tool) schemas.Offer {
+			return schemas.Offer{Name: t.Name, Schema: t.Parameters, Strict: t.Strict}
+		}),
+	}
+	if f := r.Format; f != nil {
+		request.Format = &schemas.Offer{Name: f.Name, Schema: f.Schema, Strict: f.Strict}
+	}
+	return request.Lint()
+}

@@ -1,0 +1,90 @@
+// Package loop plays a scenario: it asks the model, answers its calls, and asks
+// again. Package diagnose decides what each reply means and what comes next.
+package loop
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/schemaplay/schemaplay/engine/internal/client"
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/diagnose"
+	"github.com/schemaplay/schemaplay/engine/internal/run"
+	"github.com/schemaplay/schemaplay/engine/internal/scenario"
+	"github.com/schemaplay/schemaplay/engine/internal/source"
+	"github.com/schemaplay/schemaplay/engine/internal/tool"
+	"github.com/schemaplay/schemaplay/providers"
+)
+
+// A Runner makes runs by asking models itself. It is safe for concurrent use.
+type Runner struct {
+	// Models are a program's own, by name, and come before the catalog's.
+	Models map[string]providers.Model
+	Env    source.Env
+}
+
+// Check returns the error that [Runner.Run] would return. It asks no model.
+func (r Runner) Check(job run.Job) error {
+	_, err := r.newLoop(job)
+	return err
+}
+
+// Run plays a job to its end, and calls watch, unless it is nil, with each event in order.
+func (r Runner) Run(ctx context.Context, job run.Job, watch func(run.Event)) (*run.Run, error) {
+	l, err := r.newLoop(job)
+	if err != nil {
+		return nil, err
+	}
+	l.watch = watch
+	l.reader = diagnose.NewReader(l.run, job.Column, r.AskClass(ctx))
+	l.play(ctx)
+	return l.run, nil
+}
+
+func (r Runner) newLoop(job run.Job) (*loop, error) {
+	s := job.Scenario
+	if s == nil {
+		return nil, errors.New("the job has no scenario")
+	}
+	c := s.Complete(job.Column)
+	if err := cmp.Or(scenario.CheckConsent(s), scenario.CheckColumn(c)); err != nil {
+		return nil, err
+	}
+	chosen, err := scenario.FindCase(s, job.Case)
+	if err != nil {
+		return nil, err
+	}
+	l := &loop{env: r.Env, jobID: job.ID, opening: chosen.Messages, models: map[string]providers.Model{}}
+	for _, name := range append(s.SubagentModels(), c.Model) {
+		if l.models[name], err = r.Model(name, c.Client); err != nil {
+			return nil, err
+		}
+	}
+	l.past, l.followUp = run.History(job)
+	l.run = &run.Run{Scenario: s, Column: c, Case: chosen.Name, Repeat: cmp.Or(job.Repeat, 1)}
+	return l, nil
+}
+
+// Model returns the named model, as one client reaches it.
+func (r Runner) Model(name string, through column.Client) (providers.Model, error) {
+	switch own := r.Models[name]; {
+	case own != nil:
+		return own, nil
+	case r.Env.Catalog == nil:
+		return nil, fmt.Errorf("there is no model %q; add it to the runner's Models, or give the runner a Catalog", name)
+	default:
+		return client.Lookup(through).Model(r.Env.Catalog, name)
+	}
+}
+
+// AskClass returns the function that has the user's classes judge values.
+func (r Runner) AskClass(ctx context.Context) diagnose.AskClass {
+	return func(o scenario.Output, value json.RawMessage) *run.Ruling {
+		ctx, cancel := context.WithTimeout(ctx, tool.DefaultTimeout)
+		defer cancel()
+		return run.AskClass(ctx, r.Env, o, value)
+	}
+}

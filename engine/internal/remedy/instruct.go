@@ -1,0 +1,46 @@
+package remedy
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
+	"github.com/schemaplay/schemaplay/providers/wire"
+)
+
+// Instruct lists the tools in the system prompt, and demands the output tool last.
+const Instruct column.Remedy = "instruct"
+
+var instruct = Definition{
+	Name: Instruct,
+	Help: "Adds a paragraph to the system prompt that lists the tools and demands the output tool last " +
+		"(under the other strategies, bare JSON).",
+	editRequest: func(r *Request) {
+		if !r.Task.WantsOutput {
+			return
+		}
+		paragraph := instruction(r.Task, r.Tools)
+		r.note(Instruct, "%s", paragraph)
+		if r.Phase != ToolsPhase {
+			r.System = xstrings.JoinParagraphs(r.System, paragraph)
+		}
+	},
+	CouldHelp: Transcript.wantsOutput,
+	Advise: func(_, after Transcript) []Advice {
+		return adviseFromNotes(after, Instruct, "Add this paragraph to the system prompt")
+	},
+}
+
+func instruction(task Task, tools []wire.Tool) string {
+	var list string
+	if len(tools) > 0 {
+		list = "Your tools are: " + strings.Join(xslices.Map(tools, func(t wire.Tool) string { return t.Name }), ", ") + ". "
+	}
+	if len(task.OutputTools) == 0 {
+		return list + "Your last message must be the answer as JSON, with no other text and no code fence."
+	}
+	return list + fmt.Sprintf("Your last step must be to call %s with your final answer. Never give that answer as plain text.",
+		task.outputChoice())
+}

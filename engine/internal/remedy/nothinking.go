@@ -1,0 +1,44 @@
+package remedy
+
+import (
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas/document"
+)
+
+// NoThinking sends the provider's switch that turns thinking off.
+const NoThinking column.Remedy = "no-thinking"
+
+var noThinking = Definition{
+	Name: NoThinking,
+	Help: "Sends the provider's switch that turns thinking off.",
+	editRequest: func(r *Request) {
+		r.NoThinking = true
+		r.note(NoThinking, "The provider's switch that turns thinking off is sent, if it has one.")
+	},
+	CouldHelp: func(t Transcript) bool {
+		return t.anyTurn(func(turn Turn) bool {
+			reply := turn.Reply
+			return reply.Reasoning != "" || strings.Contains(reply.Text, "</think>") || reply.Failure != nil || reply.Stop == wire.StopLength
+		})
+	},
+	Advise: func(before, after Transcript) []Advice {
+		return advise(NoThinking, "Turn thinking off, with this extra body:", addedExtra(before.Turns[0].Request, after.Turns[0].Request))
+	},
+}
+
+// addedExtra returns the members of after's extra body that before lacks.
+func addedExtra(before, after wire.Request) string {
+	old, _ := document.ParseJSON(before.Extra) // nil if there is none
+	added, err := document.ParseJSON(after.Extra)
+	if err != nil {
+		return "{}"
+	}
+	added.Members = xslices.Filter(added.Members, func(m document.Member) bool {
+		return old.Get(m.Key) == nil || !m.Value.Equal(old.Get(m.Key))
+	})
+	return string(added.JSON())
+}

@@ -1,0 +1,63 @@
+package remedy
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/providers/wire"
+)
+
+// TwoPhase sends the tools without the output first, and then the output without the tools.
+const TwoPhase column.Remedy = "two-phase"
+
+var twoPhase = Definition{
+	Name:        TwoPhase,
+	Help:        "Offers the tools with no format until the model stops calling them, then asks for the format with no tools.",
+	editRequest: keepOnePhase,
+	askAgain:    askForFormat,
+	CouldHelp: func(t Transcript) bool {
+		return hasOwnTools(t.Task, t.Request) ||
+			t.anyTurn(func(turn Turn) bool { return len(turn.Request.Tools) > 0 && turn.Strategy != column.Tool })
+	},
+	Advise: func(_, _ Transcript) []Advice {
+		return advise(TwoPhase, "Ask in two steps: with the tools and no format until the model stops calling them, "+
+			"then with the format and no tools.", "")
+	},
+}
+
+// FirstPhase returns the phase in which a conversation starts.
+func FirstPhase(names []column.Remedy, task Task, request wire.Request) Phase {
+	if slices.Contains(names, TwoPhase) && task.WantsOutput && hasOwnTools(task, request) {
+		return ToolsPhase
+	}
+	return OnlyPhase
+}
+
+// hasOwnTools reports whether a request offers any tool besides the outputs.
+func hasOwnTools(task Task, request wire.Request) bool {
+	return slices.ContainsFunc(request.Tools, func(t wire.Tool) bool { return !task.IsOutput(t.Name) })
+}
+
+func keepOnePhase(r *Request) {
+	switch r.Phase {
+	case ToolsPhase:
+		r.Tools = xslices.Filter(r.Tools, func(t wire.Tool) bool { return !r.Task.IsOutput(t.Name) })
+		r.Format, r.Choice = nil, wire.Choice{}
+		r.note(TwoPhase, "First the tools, with no format.")
+	case FormatPhase:
+		r.Tools = xslices.Filter(r.Tools, func(t wire.Tool) bool { return r.Task.IsOutput(t.Name) })
+	}
+}
+
+func askForFormat(r *Request, reply wire.Reply) *FollowUp {
+	if r.Phase != ToolsPhase || len(reply.Calls) > 0 {
+		return nil
+	}
+	message := "Now give the final answer as JSON."
+	if len(r.Task.OutputTools) > 0 {
+		message = fmt.Sprintf("Now give the final answer by calling the %s tool.", r.Task.outputChoice())
+	}
+	return &FollowUp{Message: message, Note: Note{Topic: string(TwoPhase), Text: "Now the format, with no tools."}, Phase: FormatPhase}
+}

@@ -1,0 +1,245 @@
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine/internal/client"
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/expect"
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
+	"github.com/schemaplay/schemaplay/engine/internal/remedy"
+	"github.com/schemaplay/schemaplay/engine/internal/source"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
+	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas/document"
+)
+
+// The keys of each mapping in a scenario.
+var (
+	settingKeys  = []string{"strategy", "strict", "client", "remedies", "options"}
+	agentKeys    = []string{"system", "schema", "tools", "subagents", "tool_message", "handle_errors", "checks", "max_retries", "max_turns"}
+	scenarioKeys = slices.Concat([]string{"prompt"}, agentKeys, settingKeys,
+		[]string{"messages", "cases", "models", "context", "expect", "route", "$schema"})
+	columnKeys     = slices.Concat([]string{"model", "label"}, settingKeys)
+	subagentKeys   = slices.Concat([]string{"name", "description", "model", "strategy"}, agentKeys)
+	optionKeys     = []string{"temperature", "max_tokens", "stream", "timeout", "http_retries", "extra_body"}
+	messageKeys    = []string{"role", "content"}
+	caseKeys       = []string{"name", "prompt", "messages", "expect"}
+	expectKeys     = []string{"value", "schema", "tools", "calls"}
+	expectCallKeys = []string{"name", "arguments", "result"}
+	routeKeys      = []string{"field", "to", "default"}
+	toolKeys       = append([]string{"name", "description", "parameters", "returns", "command", "timeout"}, source.Keys()...)
+	checkKeys      = []string{"assert", "message", "schema"}
+	onErrorKeys    = []string{"only", "message"}
+)
+
+// scenario decodes n, and resolves it in place: each file that n names is
+// replaced by what the file holds.
+func (d decoder) scenario(n *document.Node) *Scenario {
+	d.trail = append(d.trail, d.origin)
+	defer func() { d.trail = d.trail[:len(d.trail)-1] }()
+	if d.origin.path != "" && d.origin.embedded == nil {
+		d.noteFiles(d.origin.path)
+	}
+
+	d.object(n, "a scenario", scenarioKeys)
+	s := &Scenario{
+		agent:    d.agent(n, 0),
+		origin:   d.origin,
+		resolved: n,
+		defaults: d.settings(n),
+		columns:  xslices.Map(d.list(n, "models"), d.column),
+		context:  d.mapping(n, "context"),
+	}
+	s.route = d.route(jsonvalue.Member(n, "route"), s)
+	s.cases = d.cases(n, s)
+	return s
+}
+
+func (d decoder) column(n *document.Node) column.Column {
+	if n.Kind == document.String {
+		return column.Column{Model: d.modelName(n)}
+	}
+	d.object(n, "an entry of models", columnKeys)
+	d.requiredText(n, "model", "this entry of models")
+	c := d.settings(n)
+	c.Model, c.Label = d.modelName(jsonvalue.Member(n, "model")), d.text(n, "label")
+	return c
+}
+
+func (d decoder) modelName(n *document.Node) string {
+	name := d.scalar(n, "model")
+	if provider, id, _ := strings.Cut(name, ":"); n != nil && (provider == "" || id == "") {
+		d.fail(n, "the model %q is not provider:model; write it as in openai:gpt-5.5 or sim:good", name)
+	}
+	return name
+}
+
+func (d decoder) settings(n *document.Node) column.Column {
+	c := column.Column{
+		Strategy: choice(d, jsonvalue.Member(n, "strategy"), "strategy", column.Strategies()),
+		Strict:   d.flag(n, "strict"),
+		Client:   choice(d, jsonvalue.Member(n, "client"), "client", client.Names()),
+		Options:  d.options(jsonvalue.Member(n, "options")),
+	}
+	if jsonvalue.Member(n, "remedies") != nil {
+		c.Remedies = xslices.Map(d.list(n, "remedies"), func(v *document.Node) column.Remedy { return choice(d, v, "remedy", remedy.Names()) })
+	}
+	return c
+}
+
+func (d decoder) options(n *document.Node) column.Options {
+	d.object(n, "options", optionKeys)
+	o := column.Options{
+		Temperature: d.number(n, "temperature"),
+		MaxTokens:   valueOr(d.count(n, "max_tokens", 1), 0),
+		Stream:      d.flag(n, "stream"),
+		Timeout:     d.duration(n, "timeout"),
+		HTTPRetries: d.count(n, "http_retries", 0),
+	}
+	if extra := d.mapping(n, "extra_body"); extra != nil {
+		o.ExtraBody = extra.JSON()
+	}
+	return o
+}
+
+// cases returns at least one case. The scenario's messages open each of them,
+// its prompt serves those that have none, and its expectations hold for all.
+func (d decoder) cases(n *document.Node, s *Scenario) []Case {
+	shared, system := d.messages(n)
+	s.agent.System = xstrings.JoinParagraphs(s.agent.System, system)
+	expected := d.expect(jsonvalue.Member(n, "expect"), s)
+	entries := d.list(n, "cases")
+	if len(entries) == 0 {
+		return []Case{{Messages: withPrompt(shared, d.text(n, "prompt")), Expect: expected}}
+	}
+
+	var cases []Case
+	names := map[string]bool{}
+	for i, entry := range entries {
+		d.object(entry, "a case", caseKeys)
+		own, system := d.messages(entry)
+		prompt := d.text(entry, "prompt")
+		if len(own) == 0 {
+			prompt = cmp.Or(prompt, d.text(n, "prompt"))
+		}
+		c := Case{
+			Name:     cmp.Or(d.text(entry, "name"), fmt.Sprint("case ", i+1)),
+			Messages: withPrompt(slices.Concat(shared, own), prompt),
+			Expect:   slices.Concat(expected, d.expect(jsonvalue.Member(entry, "expect"), s)),
+		}
+		switch {
+		case system != "":
+			d.fail(entry, "a case cannot have a system message; move it to the scenario's system")
+		case len(c.Messages) == 0:
+			d.fail(entry, "this case has no prompt; add one")
+		case names[c.Name]:
+			d.fail(entry, "two cases are named %q; rename one", c.Name)
+		}
+		names[c.Name] = true
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+// messages returns n's messages, with the text of its system messages apart.
+// The roles have LangChain's names too.
+func (d decoder) messages(n *document.Node) (messages []wire.Message, system string) {
+	for _, m := range d.list(n, "messages") {
+		d.object(m, "a message", messageKeys)
+		d.requiredText(m, "role", "this message")
+		content := d.text(m, "content")
+		switch choice(d, jsonvalue.Member(m, "role"), "role", []string{"user", "assistant", "system", "human", "ai"}) {
+		case "system":
+			system = xstrings.JoinParagraphs(system, content)
+		case "assistant", "ai":
+			messages = append(messages, wire.Message{Role: wire.Assistant, Text: content})
+		default:
+			messages = append(messages, wire.Message{Role: wire.User, Text: content})
+		}
+	}
+	return messages, system
+}
+
+func withPrompt(messages []wire.Message, prompt string) []wire.Message {
+	if prompt == "" {
+		return messages
+	}
+	return append(slices.Clip(messages), wire.Message{Role: wire.User, Text: prompt})
+}
+
+// expect returns one expectation, or none if n is absent.
+func (d decoder) expect(n *document.Node, s *Scenario) []expect.Expectation {
+	if n == nil {
+		return nil
+	}
+	d.object(n, "expect", expectKeys)
+	e := expect.Expectation{Value: n.Get("value"), Schema: d.text(n, "schema"), Tools: d.texts(n, "tools")}
+	if s.route == nil {
+		d.outputName(jsonvalue.Member(n, "schema"), &s.agent)
+	}
+	for _, call := range d.list(n, "calls") {
+		d.object(call, "an expected call", expectCallKeys)
+		e.Calls = append(e.Calls, expect.ExpectedCall{
+			Name:      d.requiredText(call, "name", "this expected call"),
+			Arguments: d.mapping(call, "arguments"),
+			Result:    jsonvalue.Member(call, "result"),
+		})
+	}
+	return []expect.Expectation{e}
+}
+
+func (d decoder) route(n *document.Node, s *Scenario) *route {
+	if n == nil {
+		return nil
+	}
+	d.object(n, "route", routeKeys)
+	r := &route{pointer: d.requiredText(n, "field", "the route"), scenes: map[string]*Scenario{}}
+	if !strings.HasPrefix(r.pointer, "/") {
+		r.pointer = "/" + strings.ReplaceAll(r.pointer, ".", "/")
+	}
+	if jsonvalue.Member(s.resolved, "schema") == nil {
+		d.fail(n, "a route needs a value to read its field from; add a schema")
+	}
+	if to := d.mapping(n, "to"); to != nil {
+		for _, m := range to.Members {
+			r.scenes[m.Key] = d.scene(m.Value)
+		}
+	}
+	if fallback := jsonvalue.Member(n, "default"); fallback != nil {
+		for r.fallback = "default"; r.scenes[r.fallback] != nil; {
+			r.fallback += "*"
+		}
+		r.scenes[r.fallback] = d.scene(fallback)
+	}
+	return r
+}
+
+// scene decodes a scenario that is written inline or named by its file.
+func (d decoder) scene(n *document.Node) *Scenario {
+	if d.scenes++; d.scenes > maxScenes {
+		d.fail(n, "the routes lead to more than %d scenes; split the scenario", maxScenes)
+	}
+	if d.err != nil {
+		return nil
+	}
+	if n.Kind != document.String {
+		return d.scenario(n)
+	}
+	from := d.origin.scene(n.Text)
+	if slices.ContainsFunc(d.trail, from.same) {
+		trail := xslices.Map(append(slices.Clip(d.trail), from), origin.file)
+		d.fail(n, "the route goes in a circle (%s); point it at another scene", strings.Join(trail, " → "))
+		return nil
+	}
+	doc := readFile(d, n, from.read)
+	if doc == nil {
+		return nil
+	}
+	*n = *doc
+	return decoder{d.loader, from}.scenario(n)
+}

@@ -1,0 +1,128 @@
+// Package scenario reads a scenario file, and resolves the settings of each of
+// its agents. Begin with [Load] and [Resolve].
+//
+// [Scenario] is public through package engine. What only the engine needs of it
+// is a function here, not a method.
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/expect"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas"
+	"github.com/schemaplay/schemaplay/schemas/document"
+)
+
+// A Scenario is a prompt, the output that it should give, and the tools on
+// offer. It is immutable, and safe for concurrent use.
+type Scenario struct {
+	agent Agent
+
+	origin origin
+	// written is the document as the user gave it, and resolved the same with
+	// everything that it names put inline.
+	written, resolved *document.Node
+	files, commands   []string
+	overrides         []string
+	// permitted is set once the user has agreed to the commands.
+	permitted bool
+
+	defaults column.Column
+	columns  []column.Column
+	cases    []Case
+	context  *document.Node
+	route    *route
+}
+
+// Name is the example's name, or the file's without its folder and extension.
+func (s *Scenario) Name() string { return s.origin.name() }
+
+// Named returns the scenario under another name, for one that has no file to be
+// named after.
+func (s *Scenario) Named(name string) *Scenario {
+	named := *s
+	named.origin.title = name
+	return &named
+}
+
+// Path is the file that the scenario came from, or empty if there is none.
+func (s *Scenario) Path() string {
+	if s.origin.embedded != nil {
+		return ""
+	}
+	return s.origin.path
+}
+
+// Files lists every file that the scenario was made from.
+func (s *Scenario) Files() []string { return slices.Clone(s.files) }
+
+// Commands lists the commands and Python that running the scenario would
+// execute. If there are any, it must go through Runner.Prepare first.
+func (s *Scenario) Commands() []string { return slices.Clone(s.commands) }
+
+// Overrides lists the keys that [Scenario.With] has replaced since the scenario
+// was read.
+func (s *Scenario) Overrides() []string { return slices.Clone(s.overrides) }
+
+// Document returns a copy of the scenario as it was written.
+func (s *Scenario) Document() *document.Node { return s.written.Clone() }
+
+// JSON returns the scenario with its schemas and scenes inline, in the form
+// that [Restore] reads.
+func (s *Scenario) JSON() json.RawMessage { return s.resolved.JSON() }
+
+// Outputs returns the output schemas: none, one, or the members of a union.
+// Those that come from Python are missing until Runner.Prepare.
+func (s *Scenario) Outputs() []*schemas.Schema { return schemasOf(s.agent.Outputs) }
+
+// Cases lists the names of the cases. A scenario with only a prompt has one
+// case, whose name is empty.
+func (s *Scenario) Cases() []string {
+	return xslices.Map(s.cases, func(c Case) string { return c.Name })
+}
+
+// Columns returns the scenario's models. Given names, it returns for each the
+// entries with that model or label, or else a column with just that model.
+func (s *Scenario) Columns(models ...string) []column.Column {
+	if len(models) == 0 {
+		return slices.Clone(s.columns)
+	}
+	var columns []column.Column
+	for _, name := range models {
+		before := len(columns)
+		for _, c := range s.columns {
+			if c.Model == name || c.Label == name {
+				columns = append(columns, c)
+			}
+		}
+		if len(columns) == before {
+			columns = append(columns, column.Column{Model: name})
+		}
+	}
+	return columns
+}
+
+// A Case is one conversation to start, and what to expect of it.
+type Case struct {
+	Name     string
+	Messages []wire.Message
+	Expect   []expect.Expectation
+}
+
+// AllCases returns the scenario's cases, of which there is at least one.
+func AllCases(s *Scenario) []Case { return s.cases }
+
+// FindCase returns the named case. An empty name means the first.
+func FindCase(s *Scenario, name string) (Case, error) {
+	if i := slices.IndexFunc(s.cases, func(c Case) bool { return c.Name == name || name == "" }); i >= 0 {
+		return s.cases[i], nil
+	}
+	have := "the scenario has " + cmp.Or(strings.Join(s.Cases(), ", "), "no cases")
+	return Case{}, Errorf(s, "there is no case %q; %s", name, document.Suggest(name, s.Cases(), have))
+}
