@@ -50,7 +50,7 @@ func (m *model) Encode(request wire.Request, options AskOptions) (route string, 
 		request.Extra = mergeJSON([]byte(p.defaultBody), request.Extra)
 	}
 	if options.NoThinking {
-		request.Extra = mergeJSON(request.Extra, []byte(cmp.Or(p.noThinking, thinkingSwitches[p.wire])))
+		request.Extra = mergeJSON(request.Extra, []byte(cmp.Or(p.noThinking, p.wire.Conventions().ThinkingOff)))
 	}
 	route, body, err = p.wire.EncodeRequest(request, p.dialect)
 	if slices.ContainsFunc(request.Tools, func(t wire.Tool) bool { return t.Strict }) {

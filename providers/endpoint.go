@@ -9,8 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-
-	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
 const authorization = "Authorization"
@@ -129,15 +127,13 @@ func (e *endpoint) keyHeader() string {
 	if e.key.name == bearerVar {
 		return authorization
 	}
-	return cmp.Or(e.preset.keyHeader, keyHeaders[e.preset.wire], authorization)
+	return cmp.Or(e.preset.keyHeader, e.preset.wire.Conventions().KeyHeader)
 }
 
 // headers returns the headers of a request, key included.
 func (e *endpoint) headers() http.Header {
 	h := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"schemaplay"}}
-	if e.preset.wire == wire.Anthropic {
-		h.Set("Anthropic-Version", anthropicVersion)
-	}
+	maps.Copy(h, e.preset.wire.Conventions().Header)
 	if user := e.base.User; user != nil {
 		h.Set(authorization, "Basic "+basicToken(user))
 	}

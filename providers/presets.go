@@ -37,19 +37,6 @@ type preset struct {
 	models      []string
 }
 
-// The defaults of each wire, which a preset can override.
-var (
-	keyHeaders = map[wire.Codec]string{wire.Anthropic: "X-Api-Key", wire.Gemini: "X-Goog-Api-Key"}
-
-	thinkingSwitches = map[wire.Codec]string{
-		wire.OpenAI:          `{"reasoning_effort":"none"}`,
-		wire.OpenAIResponses: `{"reasoning":{"effort":"none"}}`,
-		wire.Anthropic:       thinkingDisabled,
-		wire.Gemini:          `{"generationConfig":{"thinkingConfig":{"thinkingBudget":0}}}`,
-		wire.Ollama:          `{"think":false}`,
-	}
-)
-
 const (
 	thinkingDisabled = `{"thinking":{"type":"disabled"}}`
 	templateSwitch   = `{"chat_template_kwargs":{"enable_thinking":false}}`
@@ -57,9 +44,6 @@ const (
 	// maxCompletionTokens is OpenAI's newer name for max_tokens.
 	maxCompletionTokens = "max_completion_tokens"
 
-	// anthropicVersion is not the newest version, because that one refuses a temperature
-	// and may not work at other vendors that use this wire.
-	anthropicVersion = "2023-06-01"
 	// bearerVar is the one variable that Anthropic's SDK sends as a bearer token.
 	bearerVar = "ANTHROPIC_AUTH_TOKEN"
 )

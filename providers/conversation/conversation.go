@@ -4,7 +4,9 @@ package conversation
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -42,7 +44,7 @@ func Steps(messages []wire.Message) []Step {
 }
 
 // content returns a message as one line. Text beside tool calls is left out,
-// because some clients do not send it back.
+// because some clients do not send it back. A file is named by its digest.
 func content(m wire.Message) string {
 	var words []string
 	for _, call := range m.Calls {
@@ -54,6 +56,9 @@ func content(m wire.Message) string {
 		words = strings.Fields(m.Text)
 	default:
 		words = []string{canonical(m.Text)}
+	}
+	for _, f := range m.Files {
+		words = append(words, fmt.Sprintf("[file %.8x]", sha256.Sum256(append([]byte(f.URL+f.ID), f.Data...))))
 	}
 	return strings.Join(words, " ")
 }

@@ -2,11 +2,57 @@ package wire
 
 import (
 	"cmp"
+	"net/http"
 	"strings"
 )
 
 // anthropic is Anthropic's Messages API.
 type anthropic struct{ fixedRoute }
+
+// anthropicVersion is not the newest version, because that one refuses a temperature
+// and may not work at other vendors that use this wire.
+const anthropicVersion = "2023-06-01"
+
+func (anthropic) conventions() Conventions {
+	return Conventions{
+		KeyHeader: "X-Api-Key", Header: http.Header{"Anthropic-Version": {anthropicVersion}}, ThinkingOff: `{"thinking":{"type":"disabled"}}`,
+	}
+}
+
+func (anthropic) framing() framing { return serverSentEvents }
+
+func (anthropic) carries(f File) bool { return f.isWebImage() || f.isPDF() }
+
+func (anthropic) filesInResults() {}
+
+func anthropicFileBlock(f File) object {
+	source := object{"type", "base64", "media_type", f.MediaType, "data", f.base64()}
+	if f.URL != "" {
+		source = object{"type", "url", "url", f.URL}
+	} else if f.ID != "" {
+		source = object{"type", "file", "file_id", f.ID}
+	}
+	if f.isImage() {
+		return object{"type", "image", "source", source}
+	}
+	return object{"type", "document", "source", source}
+}
+
+// anthropicFile reads a block of the kind "image" or "document".
+func anthropicFile(kind string, block value) File {
+	name, source := block.Get("title").Str, block.Get("source")
+	switch source.Get("type").Str {
+	case "base64":
+		return inlineFile(name, source.Get("media_type").Str, source.Get("data").Str)
+	case "text", "content":
+		return File{Name: name, MediaType: "text/plain", Data: []byte(textOf(first(source, "data", "content")))}
+	}
+	f := File{Name: name, MediaType: pdfType, URL: source.Get("url").Str, ID: source.Get("file_id").Str}
+	if kind == "image" {
+		f.MediaType = anyImage
+	}
+	return f
+}
 
 // anthropicMaxTokens is sent when a request sets no cap, as the wire demands one.
 const anthropicMaxTokens = 4096
@@ -58,11 +104,12 @@ func anthropicHistory(messages []Message) []object {
 		case ToolResult:
 			var blocks []object
 			for _, m := range group {
-				blocks = append(blocks, object{"type", "tool_result", "tool_use_id", m.CallID, "content", m.Text, "is_error", nonzero(m.IsError)})
+				content := contentOf(m, "text", anthropicFileBlock)
+				blocks = append(blocks, object{"type", "tool_result", "tool_use_id", m.CallID, "content", content, "is_error", nonzero(m.IsError)})
 			}
 			history = append(history, object{"role", "user", "content", blocks})
 		default:
-			history = append(history, object{"role", "user", "content", m.Text})
+			history = append(history, object{"role", "user", "content", contentOf(m, "text", anthropicFileBlock)})
 		}
 	}
 	return history
@@ -119,17 +166,24 @@ func (anthropic) decodeRequest(_ string, body value) (Request, error) {
 	return r, nil
 }
 
-// addAnthropicBlocks reads each block of a user's turn as a message, because
-// clients merge consecutive messages into one turn.
+// addAnthropicBlocks reads the blocks of a turn that is not the assistant's.
 func (r *Request) addAnthropicBlocks(role string, content value) {
+	start := len(r.Messages)
 	for _, block := range items(content) {
-		switch block.Get("type").Str {
+		switch kind := block.Get("type").Str; kind {
 		case "text":
-			r.addText(role, block.Get("text").Str)
+			if role == "user" {
+				r.addUserPart(start, block.Get("text").Str)
+			} else {
+				r.addText(role, block.Get("text").Str)
+			}
+		case "image", "document":
+			r.addUserPart(start, "", anthropicFile(kind, block))
 		case "tool_result":
 			r.Messages = append(r.Messages, Message{
 				Role:    ToolResult,
 				Text:    textOf(block.Get("content")),
+				Files:   filesOf(block.Get("content")),
 				CallID:  block.Get("tool_use_id").Str,
 				IsError: block.Get("is_error").Bool(),
 			})

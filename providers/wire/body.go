@@ -178,7 +178,7 @@ func (r *bodyReader) readLine(line string) {
 	case isObject:
 		r.take(gjson.Parse(data))
 	case data == done:
-		r.closed = r.closed || r.begun && r.original.codec == OpenAI
+		r.closed = r.closed || r.begun && r.protocol.framing().terminator != ""
 	case r.event == "error" && data != "":
 		r.fail(&Failure{Kind: Reported, Message: excerpt(data)})
 	}

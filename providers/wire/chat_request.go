@@ -1,9 +1,36 @@
 package wire
 
-import "cmp"
+import (
+	"cmp"
+	"path"
+)
 
 // chat is OpenAI's chat completions, which most other providers copy.
 type chat struct{ fixedRoute }
+
+func (chat) conventions() Conventions {
+	return Conventions{KeyHeader: "Authorization", ThinkingOff: `{"reasoning_effort":"none"}`}
+}
+
+func (chat) framing() framing {
+	f := serverSentEvents
+	f.terminator = "data: " + done + "\n\n"
+	return f
+}
+
+func (chat) carries(f File) bool {
+	return f.isWebImage() && f.ID == "" || f.isPDF() && f.URL == "" || f.isAudio() && f.Data != nil
+}
+
+func chatFile(f File) object {
+	switch {
+	case f.isImage():
+		return object{"type", "image_url", "image_url", object{"url", f.location()}}
+	case f.isAudio():
+		return object{"type", "input_audio", "input_audio", object{"data", f.base64(), "format", path.Base(f.MediaType)}}
+	}
+	return object{"type", "file", "file", object{"filename", f.filename(), "file_data", f.location(), "file_id", nonzero(f.ID)}}
+}
 
 func (chat) encodeRequest(r Request, d Dialect) object {
 	messages := []object{}
@@ -17,7 +44,7 @@ func (chat) encodeRequest(r Request, d Dialect) object {
 		case ToolResult:
 			messages = append(messages, object{"role", "tool", "tool_call_id", m.CallID, "content", m.Text})
 		default:
-			messages = append(messages, object{"role", "user", "content", m.Text})
+			messages = append(messages, object{"role", "user", "content", contentOf(m, "text", chatFile)})
 		}
 	}
 	var tools []object
@@ -117,7 +144,7 @@ func (r *Request) addChatHistory(c Codec, messages []value, readAssistant func(*
 				Tool:   first(m, "tool_name", "name").Str,
 			})
 		default:
-			r.addText(role, textOf(m.Get("content")))
+			r.addText(role, textOf(m.Get("content")), append(filesOf(m.Get("content")), ollamaImages(m)...)...)
 		}
 	}
 }

@@ -10,9 +10,11 @@
 package wire
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -30,9 +32,25 @@ const (
 	Ollama          Codec = "ollama"
 )
 
+// wires lists every wire with its implementation.
+var wires = []struct {
+	codec    Codec
+	protocol protocol
+}{
+	{OpenAI, chat{"/chat/completions"}},
+	{OpenAIResponses, responses{"/responses"}},
+	{Anthropic, anthropic{"/messages"}},
+	{Gemini, gemini{}},
+	{Ollama, ollama{"/api/chat"}},
+}
+
 // Codecs lists the wires.
 func Codecs() []Codec {
-	return []Codec{OpenAI, OpenAIResponses, Anthropic, Gemini, Ollama}
+	codecs := make([]Codec, len(wires))
+	for i, w := range wires {
+		codecs[i] = w.codec
+	}
+	return codecs
 }
 
 // A Dialect is where one provider departs from the [OpenAI] wire. The other
@@ -52,6 +70,11 @@ type Dialect struct {
 
 // A protocol is what differs from one wire to the next.
 type protocol interface {
+	conventions() Conventions
+	framing() framing
+	// carries reports whether a request can hold the file.
+	carries(File) bool
+
 	// route is where r is posted, below the base URL.
 	route(r Request) string
 	// findRoute returns the end of path if that is one of the wire's routes.
@@ -70,20 +93,26 @@ type protocol interface {
 
 // protocol returns nil for a name that is no wire's.
 func (c Codec) protocol() protocol {
-	switch c {
-	case OpenAI:
-		return chat{"/chat/completions"}
-	case OpenAIResponses:
-		return responses{"/responses"}
-	case Anthropic:
-		return anthropic{"/messages"}
-	case Gemini:
-		return gemini{}
-	case Ollama:
-		return ollama{"/api/chat"}
+	for _, w := range wires {
+		if w.codec == c {
+			return w.protocol
+		}
 	}
 	return nil
 }
+
+// Conventions are what a client of a wire needs to know besides its bodies.
+type Conventions struct {
+	// KeyHeader carries the key. In Authorization the key follows "Bearer ".
+	KeyHeader string
+	// Header holds what else every request must send.
+	Header http.Header
+	// ThinkingOff is the usual extra body that turns thinking off.
+	ThinkingOff string
+}
+
+// Conventions returns the wire's conventions, or OpenAI's for a name that is no wire's.
+func (c Codec) Conventions() Conventions { return cmp.Or[protocol](c.protocol(), chat{}).conventions() }
 
 func (c Codec) unknown() error {
 	return fmt.Errorf("unknown wire %q; the wires are %v", string(c), Codecs())
@@ -121,7 +150,7 @@ func (c Codec) EncodeRequest(r Request, d Dialect) (route string, body []byte, e
 	if p == nil {
 		return "", nil, c.unknown()
 	}
-	r.Messages = paired(r.Messages)
+	r.Messages = carried(paired(r.Messages), p)
 	request := p.encodeRequest(r, d)
 	if len(r.Extra) > 0 && string(r.Extra) != "null" {
 		extra := gjson.ParseBytes(r.Extra)
@@ -137,8 +166,8 @@ func (c Codec) EncodeRequest(r Request, d Dialect) (route string, body []byte, e
 }
 
 // DecodeRequest reads a request, whichever client wrote it. Settings that
-// [Request] has no field for land in Extra. Content that is not text, and
-// tools that the provider runs itself, are left out.
+// [Request] has no field for land in Extra. Tools that the provider runs
+// itself are left out.
 func (c Codec) DecodeRequest(route string, body []byte) (Request, error) {
 	p := c.protocol()
 	if p == nil {
@@ -171,27 +200,14 @@ func (c Codec) EncodeReply(model string, r Reply, stream bool) (contentType stri
 	} else if r.Failure.Kind != Cut {
 		events = append(events, p.encodeError(r.Failure.Status, r.Failure.Message))
 	}
+	f := p.framing()
 	for _, event := range events {
-		chunks = append(chunks, c.frame(event))
+		chunks = append(chunks, f.frame(event))
 	}
-	if c == Ollama {
-		return "application/x-ndjson", chunks
+	if f.terminator != "" && r.Failure == nil {
+		chunks = append(chunks, []byte(f.terminator))
 	}
-	if c == OpenAI && r.Failure == nil {
-		chunks = append(chunks, []byte("data: "+done+"\n\n"))
-	}
-	return "text/event-stream", chunks
-}
-
-// frame returns one event as it stands in the wire's stream.
-func (c Codec) frame(event object) []byte {
-	if c == Ollama {
-		return append(event.json(), '\n')
-	}
-	if name, ok := event.get("type").(string); ok {
-		return fmt.Appendf(nil, "event: %s\ndata: %s\n\n", name, event.json())
-	}
-	return fmt.Appendf(nil, "data: %s\n\n", event.json())
+	return f.contentType, chunks
 }
 
 // EncodeError returns the body of an error response.

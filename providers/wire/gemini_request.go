@@ -20,6 +20,14 @@ const (
 	unsigned = "skip_thought_signature_validator"
 )
 
+func (gemini) conventions() Conventions {
+	return Conventions{KeyHeader: "X-Goog-Api-Key", ThinkingOff: `{"generationConfig":{"thinkingConfig":{"thinkingBudget":0}}}`}
+}
+
+func (gemini) framing() framing { return serverSentEvents }
+
+func (gemini) carries(f File) bool { return f.ID == "" }
+
 func (gemini) route(r Request) string {
 	model := geminiModels + url.PathEscape(strings.TrimPrefix(r.Model, "models/"))
 	if r.Stream {
@@ -84,7 +92,7 @@ func geminiHistory(messages []Message) []object {
 				}
 				parts = append(parts, object{"functionResponse", object{"id", givenID(m.CallID), "name", m.Tool, "response", response}})
 			default:
-				parts = []object{{"text", m.Text}}
+				parts = geminiUserParts(m)
 			}
 		}
 		if parts != nil { // The wire refuses an empty turn.
@@ -92,6 +100,20 @@ func geminiHistory(messages []Message) []object {
 		}
 	}
 	return history
+}
+
+func geminiUserParts(m Message) (parts []object) {
+	for _, f := range m.Files {
+		if f.Data != nil {
+			parts = append(parts, object{"inlineData", object{"mimeType", f.MediaType, "data", f.base64()}})
+		} else {
+			parts = append(parts, object{"fileData", object{"mimeType", nonzero(strings.TrimSuffix(f.MediaType, anyImage)), "fileUri", f.URL}})
+		}
+	}
+	if m.Text != "" || parts == nil {
+		parts = append(parts, object{"text", m.Text})
+	}
+	return parts
 }
 
 func geminiTurn(m Message) []object {
@@ -210,9 +232,16 @@ func (r *Request) addGeminiContent(content value) {
 		r.Messages = append(r.Messages, assistantOf(Gemini, parts, readGeminiParts))
 		return
 	}
+	start := len(r.Messages)
 	for _, p := range parts.Array() {
 		if text := p.Get("text"); text.Exists() {
-			r.addText("user", text.Str)
+			r.addUserPart(start, text.Str)
+		}
+		if inline := either(p, "inlineData"); inline.Exists() {
+			r.addUserPart(start, "", inlineFile("", either(inline, "mimeType").Str, inline.Get("data").Str))
+		}
+		if file := either(p, "fileData"); file.Exists() {
+			r.addUserPart(start, "", File{MediaType: either(file, "mimeType").Str, URL: either(file, "fileUri").Str})
 		}
 		if result := either(p, "functionResponse"); result.Exists() {
 			response := result.Get("response")

@@ -5,6 +5,21 @@ import "github.com/tidwall/gjson"
 // ollama is Ollama's own chat API. It has no tool choice and no strict tools.
 type ollama struct{ fixedRoute }
 
+func (ollama) conventions() Conventions {
+	return Conventions{KeyHeader: "Authorization", ThinkingOff: `{"think":false}`}
+}
+
+func (ollama) framing() framing { return jsonLines }
+
+func (ollama) carries(f File) bool { return f.isImage() && f.Data != nil }
+
+func ollamaImages(message value) (files []File) {
+	for _, image := range items(message.Get("images")) {
+		files = append(files, inlineFile("", "", image.Str))
+	}
+	return files
+}
+
 func (ollama) encodeRequest(r Request, _ Dialect) object {
 	var messages, tools []object
 	if r.System != "" {
@@ -17,7 +32,11 @@ func (ollama) encodeRequest(r Request, _ Dialect) object {
 		case ToolResult:
 			messages = append(messages, object{"role", "tool", "tool_name", m.Tool, "tool_call_id", givenID(m.CallID), "content", m.Text})
 		default:
-			messages = append(messages, object{"role", "user", "content", m.Text})
+			var images []string
+			for _, f := range m.Files {
+				images = append(images, f.base64())
+			}
+			messages = append(messages, object{"role", "user", "content", m.Text, "images", nonempty(images)})
 		}
 	}
 	for _, t := range r.Tools {

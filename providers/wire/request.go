@@ -36,6 +36,9 @@ const (
 type Message struct {
 	Role Role
 	Text string
+	// Files are the images, PDFs and other parts that are not text, in a user's
+	// message or a tool result.
+	Files []File
 
 	// Reasoning and Calls belong to an assistant's message.
 	Reasoning string

@@ -38,10 +38,10 @@ func (r *Request) addTool(v value, schemaKeys ...string) {
 }
 
 // addText reads a message that is not the assistant's or a tool's.
-func (r *Request) addText(role, text string) {
+func (r *Request) addText(role, text string, files ...File) {
 	switch {
 	case role != "system" && role != "developer":
-		r.Messages = append(r.Messages, Message{Role: User, Text: text})
+		r.Messages = append(r.Messages, Message{Role: User, Text: text, Files: files})
 	case r.System == "":
 		r.System = text
 	default:

@@ -5,6 +5,26 @@ import "github.com/tidwall/gjson"
 // responses is OpenAI's Responses API.
 type responses struct{ fixedRoute }
 
+func (responses) conventions() Conventions {
+	return Conventions{KeyHeader: "Authorization", ThinkingOff: `{"reasoning":{"effort":"none"}}`}
+}
+
+func (responses) framing() framing { return serverSentEvents }
+
+func (responses) carries(f File) bool { return f.isWebImage() || f.isPDF() }
+
+func (responses) filesInResults() {}
+
+func responsesFile(f File) object {
+	switch {
+	case f.isImage():
+		return object{"type", "input_image", "image_url", f.location(), "file_id", nonzero(f.ID), "detail", "auto"}
+	case f.Data != nil:
+		return object{"type", "input_file", "filename", f.filename(), "file_data", f.location()}
+	}
+	return object{"type", "input_file", "file_url", nonzero(f.URL), "file_id", nonzero(f.ID)}
+}
+
 func (responses) encodeRequest(r Request, _ Dialect) object {
 	var input, tools []object
 	for _, m := range r.Messages {
@@ -12,9 +32,9 @@ func (responses) encodeRequest(r Request, _ Dialect) object {
 		case Assistant:
 			input = append(input, responsesTurn(m)...)
 		case ToolResult:
-			input = append(input, object{"type", "function_call_output", "call_id", m.CallID, "output", m.Text})
+			input = append(input, object{"type", "function_call_output", "call_id", m.CallID, "output", contentOf(m, "input_text", responsesFile)})
 		default:
-			input = append(input, object{"role", "user", "content", m.Text})
+			input = append(input, object{"role", "user", "content", contentOf(m, "input_text", responsesFile)})
 		}
 	}
 	for _, t := range r.Tools {
@@ -128,9 +148,10 @@ func (responses) decodeRequest(_ string, body value) (Request, error) {
 				r.Messages, turn = append(r.Messages, turn.message()), nil
 			}
 		case role != "":
-			r.addText(role, textOf(item.Get("content")))
+			r.addText(role, textOf(item.Get("content")), filesOf(item.Get("content"))...)
 		default:
-			r.Messages = append(r.Messages, Message{Role: ToolResult, CallID: item.Get("call_id").Str, Text: textOf(item.Get("output"))})
+			output := item.Get("output")
+			r.Messages = append(r.Messages, Message{Role: ToolResult, CallID: item.Get("call_id").Str, Text: textOf(output), Files: filesOf(output)})
 		}
 	}
 	return r, nil
