@@ -165,6 +165,10 @@ func copyTurns(turns []*engine.Turn) []*engine.Turn {
 // ask runs the case again, and then each follow-up that was recorded.
 func (t Tester) ask(ctx context.Context, recorded *engine.Run, s *engine.Scenario) (*engine.Run, error) {
 	job := engine.Job{Scenario: s, Column: drift.Column(recorded, s), Case: recorded.Case, Repeat: recorded.Repeat}
+	if job.Column.Strategy == recorded.Strategy {
+		// What auto chose for the first agent must not be forced on its scenes and subagents.
+		job.Column.Strategy = recorded.Rerun(0, nil).Column.Strategy
+	}
 	run, err := t.Runner.Run(ctx, job, nil)
 	for _, turn := range recorded.Turns {
 		if err == nil && turn.Cue == engine.CueFollowUp && run.Status != engine.Error {
