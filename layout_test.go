@@ -1,0 +1,74 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/schemaplay/schemaplay/"
+
+// layers lists the parts of the program from the top down. A package may import
+// only from its own row and those below it. The longest matching path wins.
+var layers = [][]string{
+	{"ui/cli"},
+	{"ui"},
+	{"ui/internal"},
+	{"sessions"},
+	{"engine"},
+	{"engine/internal/fix", "engine/internal/probe"},
+	{"engine/internal/matrix", "engine/internal/lint"},
+	{"engine/internal/loop"},
+	{"engine/internal/diagnose"},
+	{"engine/internal/run", "engine/internal/plan"},
+	{"engine/internal/scenario"},
+	{"engine/internal"},
+	{"providers"},
+	{"providers/wire"},
+	{"schemas"},
+}
+
+// forbidden lists, for a package, what it may not import although the layers allow it.
+var forbidden = map[string][]string{
+	"engine/internal/fix":      {"engine/internal/loop"},
+	"engine/internal/probe":    {"engine/internal/loop"},
+	"engine/internal/lint":     {"engine/internal/loop"},
+	"engine/internal/matrix":   {"engine/internal/loop"},
+	"engine/internal/diagnose": {"os", "net/http", "engine/internal/process"},
+	"ui/internal/workspace":    {"github.com/charmbracelet", "ui/internal/screen", "ui/internal/theme"},
+}
+
+func within(pkg, parent string) bool { return strings.HasPrefix(pkg+"/", parent+"/") }
+
+func layerOf(pkg string) (layer int) {
+	longest := ""
+	for i, row := range layers {
+		for _, parent := range row {
+			if within(pkg, parent) && len(parent) > len(longest) {
+				layer, longest = i, parent
+			}
+		}
+	}
+	return layer
+}
+
+func TestImportsFollowTheLayout(t *testing.T) {
+	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(listing)) {
+		paths := strings.Fields(line)
+		pkg := strings.TrimPrefix(paths[0], module)
+		for _, path := range paths[1:] {
+			imported, own := strings.CutPrefix(path, module)
+			if own && layerOf(imported) < layerOf(pkg) {
+				t.Errorf("%s imports %s, which is above it", pkg, imported)
+			}
+			if slices.ContainsFunc(forbidden[pkg], func(parent string) bool { return within(imported, parent) }) {
+				t.Errorf("%s must not import %s", pkg, imported)
+			}
+		}
+	}
+}
