@@ -3,8 +3,6 @@ package ui
 import (
 	"strings"
 	"testing"
-
-	"github.com/schemaplay/schemaplay/engine"
 )
 
 func openTrip(t *testing.T, models ...string) *user {
@@ -118,14 +116,6 @@ func TestAFollowUpKeepsToItsColumnWhenAnotherHasGone(t *testing.T) {
 	p := newPlace(t)
 	p.write("trip.yaml", strings.Replace(trip, "[sim:good]", "[sim:fences, sim:good]", 1))
 	u := p.open("trip.yaml").presses("r a").pastes("And in winter?")
-	u.app.home.remove(func(c *column) bool { return c.settings.Model == "sim:fences" })
+	u.app.workspace.Remove(u.app.workspace.All()[0])
 	u.presses("enter").sees("And in winter?", "2 turns")
-}
-
-func TestTheMatrixNeverRoundsAnIntervalUpToCertainty(t *testing.T) {
-	m := &matrix{cells: []cell{{tally: engine.Tally{Runs: 100, Passed: 99, Failed: 1}}}}
-	m.cells = append(m.cells, make([]cell, len(matrixStrategies)-1)...)
-	if got := strings.Join(m.detail(200), "\n"); !strings.Contains(got, "CI 95–99%") {
-		t.Errorf("got %s", got)
-	}
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -10,6 +11,10 @@ import (
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/sessions"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
 )
 
 func TestNoSizeBreaksTheFrame(t *testing.T) {
@@ -27,16 +32,16 @@ func TestNoSizeBreaksTheFrame(t *testing.T) {
 
 func TestNoRunOfKeysBreaksThePlayground(t *testing.T) {
 	var keys []string
-	for _, group := range keyTable() {
-		for _, b := range group.bindings {
-			keys = append(keys, strings.Fields(b.keys)[0])
+	for _, group := range allKeys(t) {
+		for _, b := range group.Bindings {
+			keys = append(keys, strings.Fields(b.Keys)[0])
 		}
 	}
 	// These would take long, or write outside the test's folder.
 	keys = slices.DeleteFunc(keys, func(key string) bool { return key == "p" || key == "+" || key == "/" })
 	for seed := range uint64(4) {
 		u, random := newPlace(t).open("triage"), rand.New(rand.NewPCG(seed, 1))
-		u.app.history = nil
+		u.app.backend.History = nil
 		for range 400 {
 			u.presses(keys[random.IntN(len(keys))])
 			if random.IntN(20) == 0 {
@@ -55,12 +60,12 @@ func TestHelpAndFooterComeFromTheKeyTable(t *testing.T) {
 }
 
 func TestNoKeyIsBoundTwiceInAScope(t *testing.T) {
-	for _, group := range keyTable() {
+	for _, group := range allKeys(t) {
 		var seen []string
-		for _, b := range group.bindings {
-			for key := range strings.FieldsSeq(b.keys) {
+		for _, b := range group.Bindings {
+			for key := range strings.FieldsSeq(b.Keys) {
 				if slices.Contains(seen, key) {
-					t.Errorf("%s binds %s twice", group.scope, key)
+					t.Errorf("%s binds %s twice", group.Title, key)
 				}
 				seen = append(seen, key)
 			}
@@ -78,10 +83,12 @@ func TestTheManualListsEveryKey(t *testing.T) {
 	prose, _, _ := strings.Cut(have, marker)
 	var want strings.Builder
 	want.WriteString(prose + marker)
-	for _, group := range keyTable() {
-		fmt.Fprintf(&want, "\n### %s\n\n| Keys | Action |\n|---|---|\n", group.scope)
-		for _, b := range group.bindings {
-			fmt.Fprintf(&want, "| `%s` | %s |\n", strings.Join(b.shown(), "` `"), b.help)
+	var groups []screen.KeyGroup
+	t.Run("tour", func(t *testing.T) { groups = allKeys(t) }) // it works in another folder
+	for _, group := range groups {
+		fmt.Fprintf(&want, "\n### %s\n\n| Keys | Action |\n|---|---|\n", group.Title)
+		for _, b := range group.Bindings {
+			fmt.Fprintf(&want, "| `%s` | %s |\n", strings.Join(b.Labels(), "` `"), b.Help)
 		}
 	}
 	if *update {
@@ -105,25 +112,51 @@ func BenchmarkFrame(b *testing.B) {
 		b.Run(size.name, func(b *testing.B) {
 			const line = "The forecast for 长沙 is fine.\n"
 			u := newPlace(b).open("weather", "sim:good", "sim:drifts", "sim:fences", "sim:leaks").resize(200, 50)
-			columns, turns := u.app.home.columns, size.lines/2/10
+			turns := size.lines / 2 / 10
 			delta := func(text string) engine.Event {
 				return engine.Event{Kind: engine.Streamed, Turn: turns + 1, Delta: wire.Delta{Text: text}}
 			}
-			for _, c := range columns {
-				c.reset()
+			var results []*workspace.Result
+			for _, c := range u.app.workspace.All() {
+				r := u.app.workspace.Start(c, engine.Job{Scenario: u.app.workspace.Draft().Scenario}, func() {})
+				results = append(results, r)
 				for turn := 1; turn <= turns; turn++ {
 					reply := wire.Reply{Message: wire.Message{Text: strings.Repeat(line, 10)}}
-					c.log.Add(engine.Event{Kind: engine.Replied, Turn: turn, Record: &engine.Turn{Reply: reply}})
+					r.Add(engine.Event{Kind: engine.Replied, Turn: turn, Record: &engine.Turn{Reply: reply}})
 				}
-				c.log.Add(engine.Event{Kind: engine.Asked, Turn: turns + 1})
-				c.log.Add(delta(strings.Repeat(line, size.lines/2)))
+				r.Add(engine.Event{Kind: engine.Asked, Turn: turns + 1})
+				r.Add(delta(strings.Repeat(line, size.lines/2)))
 			}
 			u.sees("长沙")
 			for i := 0; b.Loop(); i++ {
-				u.app.tasks.Post(func() { columns[i%len(columns)].log.Add(delta(line)) })
-				u.app.Update(tasksReady{})
-				u.app.View()
+				u.app.shell.Tasks.Post(func() { results[i%len(results)].Add(delta(line)) })
+				u.app.shell.Tasks.Apply()
+				u.app.shell.View()
 			}
 		})
 	}
+}
+
+// allKeys visits every screen, and returns each group of keys once.
+func allKeys(t *testing.T) (groups []screen.KeyGroup) {
+	collect := func(u *user) {
+		for _, group := range u.app.shell.Keys() {
+			if !slices.ContainsFunc(groups, func(g screen.KeyGroup) bool { return g.Title == group.Title }) {
+				groups = append(groups, group)
+			}
+		}
+	}
+	p := newPlace(t)
+	u := p.open("weather", "sim:skips-output-tool")
+	for _, keys := range []string{"r", "enter", "/", "esc esc e", "esc m", "esc H", "esc n", "enter", "esc esc f"} {
+		collect(u.presses(keys))
+	}
+	collect(u.presses("esc").hit("p"))
+	u.idle()
+	dialog.Confirm(u.app.shell, "", "", func() {})
+	collect(u)
+	u.app.shell.Fail(errors.New("no"))
+	collect(u)
+	collect(p.openWith(Options{Feed: make(chan sessions.Recorded)}))
+	return groups
 }

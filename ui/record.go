@@ -1,89 +1,45 @@
 package ui
 
 import (
-	"fmt"
-	"slices"
-
-	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/sessions"
-	"github.com/schemaplay/schemaplay/ui/internal/draft"
-	"github.com/schemaplay/schemaplay/ui/internal/transcript"
+	"github.com/schemaplay/schemaplay/ui/internal/scenarioedit"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
 )
 
 // follow brings a recorded app's conversations to the screen.
-func (a *app) follow(feed <-chan sessions.Recorded) {
-	columns := map[int]*column{}
+func (p *playground) follow(feed <-chan sessions.Recorded) {
+	columns := map[int]*workspace.Column{}
 	for {
 		select {
 		case r, open := <-feed:
 			if !open {
 				return
 			}
-			a.tasks.Post(func() { columns[r.Index] = a.showRecorded(columns[r.Index], r) })
-		case <-a.ctx.Done():
+			p.shell.Post(func() { columns[r.Index] = p.workspace.ShowRecorded(columns[r.Index], r) })
+		case <-p.shell.Context().Done():
 			return
 		}
 	}
 }
 
-// showRecorded redraws a conversation's column, which is nil for a new one. The
-// focus moves on with the newest unless the user has moved it back.
-func (a *app) showRecorded(c *column, r sessions.Recorded) *column {
-	d := a.home
-	if c == nil {
-		c = new(column)
-		d.columns = append(d.columns, c)
-		if a.draft == nil && d.board.Focus == len(d.columns)-2 {
-			d.moveFocus(1)
-		}
-	}
-	*c = column{settings: r.Run.Column, complete: r.Run.Column, origin: fmt.Sprint("recorded ", r.Index+1), log: replay(r.Run, r.Open), open: r.Open}
-	if !r.Open {
-		c.run = r.Run
-	}
-	return c
-}
-
 // useRecorded writes the focused conversation as a scenario, and runs it beside
 // that conversation on the models that were given, or that the user now picks.
-func (a *app) useRecorded() {
-	source := a.home.focused()
-	run, path := source.run, freeName("recorded.yaml")
-	a.leaveDraft("use this conversation", func() {
-		a.work(func() (func(), error) {
+func (p *playground) useRecorded() {
+	recorded := p.workspace.Focused()
+	run, path := recorded.Run(), dialog.FreeName("recorded.yaml")
+	p.editor.Leave("use this conversation", func() {
+		p.shell.Go(func() (func(), error) {
 			s, err := sessions.WriteScenario(path, run)
 			return func() {
-				a.home.remove(func(c *column) bool { return c.origin == "" })
-				a.unwatch()
-				a.desk = desk{opened: opened{path: path, draft: draft.Of(s, path)}, broken: map[draft.Field]string{}, ownColumns: true}
-				a.runBeside(source)
-				a.say("Wrote " + path + ", whose tools answer as they did here.")
+				p.workspace.OpenBeside(workspace.Source{Path: path, Draft: scenarioedit.Of(s, path)}, recorded, p.options.Models)
+				if len(p.options.Models) > 0 {
+					p.launcher.RunAll()
+				} else {
+					p.models.PickAll("Run it on which models?").Closed = p.launcher.RunAll
+				}
+				p.shell.Notify("Wrote " + path + ", whose tools answer as they did here.")
 			}, err
 		})
 	})
-}
-
-func (a *app) runBeside(source *column) {
-	// The conversation moves to the end, which is where new columns go.
-	a.home.columns = slices.DeleteFunc(a.home.columns, func(c *column) bool { return c == source })
-	a.home.insert(source, nil)
-	for _, model := range a.Models {
-		a.home.insert(newColumn(a.draft.Columns(model)[0]), nil)
-	}
-	if a.refresh(); len(a.Models) > 0 {
-		a.runAll()
-		return
-	}
-	c := a.modelsChooser()
-	c.title, c.closed = "Run it on which models?", a.runAll
-	a.push(c)
-}
-
-// replay is the transcript of a run that may not have ended.
-func replay(run *engine.Run, open bool) *transcript.Transcript {
-	events := run.Events()
-	if open {
-		events = events[:len(events)-1]
-	}
-	return transcript.Of(events)
 }

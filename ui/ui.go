@@ -1,9 +1,8 @@
 // Package ui is the playground: one scenario, run on models side by side.
 //
-// Begin at [Run], then read keys.go, whose table is every action that there is.
-// The app in app.go is the one Bubble Tea model. It shows a stack of screens,
-// each a plain struct in a file of its own, drawn with the widgets under
-// internal. Slow work runs as tasks, which post their results back to the app.
+// Begin at [Run]. This package only joins the parts: keys.go binds the main
+// screen's keys to the screens under internal/screen, which share the state in
+// internal/workspace and run inside internal/shell.
 package ui
 
 import (
@@ -18,6 +17,7 @@ import (
 
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/sessions"
+	"github.com/schemaplay/schemaplay/ui/internal/shell"
 )
 
 // Options say what the playground opens on.
@@ -45,20 +45,20 @@ type Options struct {
 func Run(ctx context.Context, o Options) error {
 	// The theme heeds NO_COLOR itself, and still needs bold and reverse.
 	lipgloss.SetColorProfile(termenv.ANSI)
-	a, err := newApp(ctx, o, os.Stdout)
+	p, err := newPlayground(ctx, o, os.Stdout)
 	if err != nil {
 		return err
 	}
-	options := []tea.ProgramOption{tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithFPS(framesPerSecond)}
+	options := []tea.ProgramOption{tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithFPS(shell.FramesPerSecond)}
 	if term.IsTerminal(int(os.Stdin.Fd())) { // or else Bubble Tea opens the terminal itself
 		options = append(options, tea.WithInput(&keyboard{File: os.Stdin}))
 	}
-	program := tea.NewProgram(a, options...)
+	program := tea.NewProgram(p.shell, options...)
 	// With tea.WithContext, the terminal's reader would be closed while in use.
 	defer context.AfterFunc(ctx, program.Quit)()
 	_, err = program.Run()
 	if ctx.Err() != nil {
 		err = nil
 	}
-	return errors.Join(err, a.close())
+	return errors.Join(err, p.close())
 }

@@ -129,8 +129,9 @@ func (p *place) catalog() *providers.Catalog {
 // A user works the playground through Update and View.
 type user struct {
 	*place
-	app      *app
-	terminal strings.Builder
+	app           *playground
+	terminal      strings.Builder
+	width, height int
 	// commands holds what the last key asked of Bubble Tea.
 	commands tea.Cmd
 }
@@ -145,7 +146,7 @@ func (p *place) openUntil(ctx context.Context, o Options) *user {
 	u := &user{place: p}
 	o.Providers = p.providers()
 	var err error
-	if u.app, err = newApp(ctx, o, &u.terminal); err != nil {
+	if u.app, err = newPlayground(ctx, o, &u.terminal); err != nil {
 		p.t.Fatal(err)
 	}
 	p.t.Cleanup(func() { _ = u.app.close() })
@@ -154,14 +155,15 @@ func (p *place) openUntil(ctx context.Context, o Options) *user {
 }
 
 func (u *user) resize(width, height int) *user {
-	u.app.Update(tea.WindowSizeMsg{Width: width, Height: height})
+	u.width, u.height = width, height
+	u.app.shell.Update(tea.WindowSizeMsg{Width: width, Height: height})
 	return u
 }
 
 // idle waits until no task is left.
 func (u *user) idle() *user {
-	for u.app.tasks.Wait(); u.app.tasks.Apply(); {
-		u.app.tasks.Wait()
+	for u.app.shell.Tasks.Wait(); u.app.shell.Tasks.Apply(); {
+		u.app.shell.Tasks.Wait()
 	}
 	u.screen()
 	return u
@@ -178,7 +180,7 @@ func (u *user) hit(name string) *user {
 	if key.Type == tea.KeySpace {
 		key.Runes = []rune{' '}
 	}
-	_, u.commands = u.app.Update(key)
+	_, u.commands = u.app.shell.Update(key)
 	return u
 }
 
@@ -192,21 +194,21 @@ func (u *user) presses(keys string) *user {
 }
 
 func (u *user) pastes(s string) *user {
-	u.app.Update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(s), Paste: true})
+	u.app.shell.Update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(s), Paste: true})
 	return u.idle()
 }
 
 // screen is what is shown, which must fill the window exactly.
 func (u *user) screen() string {
 	u.t.Helper()
-	view := u.app.View()
+	view := u.app.shell.View()
 	lines := strings.Split(view, "\n")
-	if u.app.height > 0 && len(lines) != u.app.height {
-		u.t.Fatalf("%d lines in a window of %dx%d:\n%s", len(lines), u.app.width, u.app.height, view)
+	if u.height > 0 && len(lines) != u.height {
+		u.t.Fatalf("%d lines in a window of %dx%d:\n%s", len(lines), u.width, u.height, view)
 	}
 	for _, line := range lines {
-		if u.app.height > 0 && text.Width(line) != u.app.width {
-			u.t.Fatalf("a line of %d cells in a window of %dx%d: %q", text.Width(line), u.app.width, u.app.height, line)
+		if u.height > 0 && text.Width(line) != u.width {
+			u.t.Fatalf("a line of %d cells in a window of %dx%d: %q", text.Width(line), u.width, u.height, line)
 		}
 	}
 	return ansi.Strip(view)
@@ -253,8 +255,8 @@ func (u *user) waitsFor(want string) *user {
 	u.t.Helper()
 	for deadline := time.After(patience); !strings.Contains(u.screen(), want); {
 		select {
-		case <-u.app.tasks.Ready():
-			u.app.Update(tasksReady{})
+		case <-u.app.shell.Tasks.Ready():
+			u.app.shell.Tasks.Apply()
 		case <-deadline:
 			u.sees(want)
 		}

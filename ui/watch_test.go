@@ -36,7 +36,7 @@ func TestQuittingKeepsAHalfStreamedTurnAndASignalDoesNot(t *testing.T) {
 			if err := u.app.close(); err != nil {
 				t.Fatal(err)
 			}
-			if kept, err := u.app.history.List(); err != nil || len(kept) != want {
+			if kept, err := u.app.backend.History.List(); err != nil || len(kept) != want {
 				t.Errorf("the history has %+v, %v; want %d runs", kept, err, want)
 			}
 		})
@@ -59,8 +59,8 @@ func TestTheViewFollowsTheStreamUntilTheUserScrolls(t *testing.T) {
 	u.hit("pgup").sees("line 20.", "↑↓")
 
 	lines(51, 90)
-	<-u.app.tasks.Ready()
-	u.app.Update(tasksReady{})
+	<-u.app.shell.Tasks.Ready()
+	u.app.shell.Tasks.Apply()
 	u.sees("line 20.").hit("G").waitsFor("line 90.")
 	lines(91, 95)
 	u.waitsFor("line 95.").hit("g").sees("What is it like outside?")
@@ -98,7 +98,7 @@ func TestModelTextCannotDriveTheTerminal(t *testing.T) {
 		calls("Forecast", `{"reply":1,"\u001b[2J":"\u009b2J"}`)))
 	u := p.open("weather", "lab:m", "sim:good").presses("r g").sees("before ␛]2;owned␇")
 	for key := range strings.FieldsSeq("t G enter [ [ [ right right right right esc = right right esc H") {
-		if view := u.presses(key).app.View(); strings.ContainsAny(view, "\a\r\u202e\u009b") || strings.Contains(view, "\x1b[2J") {
+		if view := u.presses(key).app.shell.View(); strings.ContainsAny(view, "\a\r\u202e\u009b") || strings.Contains(view, "\x1b[2J") {
 			t.Fatalf("after %s, the screen holds a control: %q", key, view)
 		}
 	}

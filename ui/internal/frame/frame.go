@@ -133,3 +133,8 @@ func Cursor(here bool) string {
 func Scroll(top, cursor, height, total int) int {
 	return max(min(max(top, cursor-height+1), cursor, total-height), 0)
 }
+
+// Titled returns a focused box with a title, which need not be clean.
+func Titled(title string) Box {
+	return Box{Title: theme.Strong.Render(text.Line(title)), Focused: true}
+}

@@ -111,3 +111,9 @@ func Severity(s schemas.Severity) (lipgloss.Style, string) {
 	}
 	return theme.Warn, theme.Bang
 }
+
+// IssueLine returns an issue on one line, without its remedy.
+func IssueLine(i schemas.Issue) string {
+	style, symbol := Severity(i.Severity)
+	return style.Render(symbol+" "+i.Code) + " " + text.Line(strings.TrimPrefix(i.Schema+i.Path+": "+i.Message, ": "))
+}

@@ -5,6 +5,7 @@ package watch
 
 import (
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -60,4 +61,30 @@ func names(path string) (names []string) {
 		names = append(names, target)
 	}
 	return names
+}
+
+// A Set watches a list of files that may change. The zero value watches none.
+type Set struct {
+	paths []string
+	stop  func()
+}
+
+// Watch replaces the files, unless they are the same as before.
+func (s *Set) Watch(paths []string, changed func()) (err error) {
+	if slices.Equal(paths, s.paths) {
+		return nil
+	}
+	s.Stop()
+	if s.paths = paths; len(paths) > 0 {
+		s.stop, err = Files(paths, changed)
+	}
+	return err
+}
+
+// Stop ends the watching.
+func (s *Set) Stop() {
+	if s.stop != nil {
+		s.stop()
+	}
+	*s = Set{}
 }

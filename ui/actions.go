@@ -1,0 +1,113 @@
+package ui
+
+import (
+	"fmt"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/ui/internal/find"
+	"github.com/schemaplay/schemaplay/ui/internal/scenarioedit"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/files"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/fix"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/history"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/inspector"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/lint"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/probe"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/save"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/settings"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/validate"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// The actions here open a screen with the parts of the playground that it needs.
+
+func (p *playground) fix() { fix.Open(p.shell, p.workspace, p.launcher, p.editor.WriteDraft) }
+
+func (p *playground) probe() { probe.Open(p.shell, p.launcher, p.workspace.All()) }
+
+func (p *playground) save(runs ...*engine.Run) { save.Session(p.shell, p.backend.Catalog(), runs...) }
+
+func (p *playground) pickScenario() { files.PickScenario(p.shell, p.open, p.create) }
+
+func (p *playground) pickSchema() {
+	files.PickSchema(p.shell, p.workspace, func() { p.editor.Open(scenarioedit.Schema) })
+}
+
+func (p *playground) pickSettings() {
+	settings.Open(p.shell, p.workspace, "Settings of every column", p.workspace.Own())
+}
+
+func (p *playground) pickOwnSettings() {
+	c := p.workspace.Focused()
+	settings.Open(p.shell, p.workspace, "Settings of "+c.Name(), []*workspace.Column{c})
+}
+
+func (p *playground) showLint() {
+	p.launcher.LoadSchemas(p.workspace.Draft().Scenario, func(s *engine.Scenario) {
+		lint.Open(p.shell, p.backend.Runner(), s, p.workspace.Own())
+	})
+}
+
+func (p *playground) checkOutput() string {
+	d := p.workspace.Draft()
+	return screen.Unless(d != nil && (len(d.Outputs()) > 0 || find.ImportsPython(d.Scenario)), "There is no schema. Press o to choose one.")
+}
+
+func (p *playground) validate() {
+	p.launcher.LoadSchemas(p.workspace.Draft().Scenario, func(s *engine.Scenario) { validate.Open(p.shell, p.backend.Runner(), s, &p.answer) })
+}
+
+func (p *playground) showHistory() {
+	history.Open(p.shell, p.backend.History, history.Actions{Open: p.open, Save: func(run *engine.Run) { p.save(run) }, Compare: p.bringIn})
+}
+
+// inspect opens a column's turns. A rerun from one of them gets a new column beside it.
+func (p *playground) inspect(c *workspace.Column) {
+	inspector.Open(p.shell, p.backend.Catalog(), c, func(job engine.Job, turn int) {
+		if why := p.workspace.CheckRoom(); why != "" {
+			p.shell.Hint(why)
+			return
+		}
+		p.launcher.Continue(job, func() *workspace.Column {
+			rerun := workspace.NewColumn(job.Column)
+			rerun.Origin = fmt.Sprint("rerun from turn ", turn)
+			p.shell.Home()
+			p.workspace.Add(rerun, c)
+			return rerun
+		})
+	})
+}
+
+func (p *playground) duplicate() {
+	original := p.workspace.Focused()
+	p.workspace.Add(workspace.NewColumn(original.Settings), original)
+	p.shell.Notify("Duplicated. S sets this column's strategy, and R runs it alone.")
+}
+
+// bringIn puts a run from elsewhere beside the columns.
+func (p *playground) bringIn(run *engine.Run, origin string) {
+	if why := p.workspace.CheckRoom(); why != "" {
+		p.shell.Hint(why)
+		return
+	}
+	p.workspace.Add(workspace.ColumnOf(run, origin), p.workspace.Focused())
+	p.shell.Notify("It stays while the others run. Press = to compare it with one.")
+}
+
+func (p *playground) followUp() {
+	w := p.workspace
+	chosen := w.Where(func(c *workspace.Column) bool {
+		return c.Run() != nil && (c == w.Focused() || c.Origin == "" && !p.home.Zoomed())
+	})
+	about := fmt.Sprintf("It continues %s. To continue only one, zoom it with z first.", text.Count(len(chosen), "conversation"))
+	dialog.Ask(p.shell, "Follow-up message", about, func(message string) string {
+		for _, c := range chosen {
+			if run := c.Run(); run != nil { // a reload may have cleared it meanwhile
+				p.launcher.Continue(run.FollowUp(message), func() *workspace.Column { return c })
+			}
+		}
+		return ""
+	})
+}

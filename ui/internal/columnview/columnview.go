@@ -1,0 +1,92 @@
+// Package columnview shows transcripts side by side, with their turns aligned.
+//
+// Begin at [View.Page], which says which columns fit, and hand those to
+// [View.Draw]. The view follows the end of the runs until it is scrolled.
+package columnview
+
+import (
+	"github.com/schemaplay/schemaplay/ui/internal/frame"
+	"github.com/schemaplay/schemaplay/ui/internal/transcript"
+)
+
+// minWidth is the narrowest column worth reading.
+const minWidth = 36
+
+// A Column is one transcript in its box, under a line that stays in view.
+type Column struct {
+	frame.Box
+	Subtitle string
+	Log      *transcript.Transcript
+}
+
+// A View holds what the user has chosen to see. Its zero value is ready.
+type View struct {
+	Zoomed bool
+	Layout transcript.Layout
+
+	first int
+	// top is where the window is while it does not follow the end.
+	top      position
+	scrolled bool
+	// rows is what was last drawn, and so what scrolling moves through.
+	rows rows
+}
+
+// Page returns the range of n columns that fits in a width and holds the focus.
+func (v *View) Page(n, focus, width int) (first, end int) {
+	fit := min(max(width/minWidth, 1), n)
+	if v.Zoomed {
+		fit = min(n, 1)
+	}
+	v.first = frame.Scroll(v.first, focus, fit, n)
+	return v.first, v.first + fit
+}
+
+// Follow returns the window to the end of the runs.
+func (v *View) Follow() { v.scrolled = false }
+
+// Scroll moves the window by lines. At the end it follows again.
+func (v *View) Scroll(lines int) {
+	v.top = v.rows.move(v.window(), lines)
+	v.scrolled = v.top.before(v.rows.bottom())
+}
+
+func (v *View) window() position {
+	bottom := v.rows.bottom()
+	if v.scrolled && v.top.before(bottom) {
+		return v.rows.move(v.top, 0)
+	}
+	return bottom
+}
+
+// Draw draws the columns of a page, of which there is at least one.
+func (v *View) Draw(columns []Column, width, height int) []string {
+	each := width / len(columns)
+	inner, room := frame.Inside(each, height-1)
+	v.Layout.Width = inner
+	v.rows = align(columns, v.Layout, room)
+
+	top := v.window()
+	pictures := make([][]string, len(columns))
+	for i, c := range columns {
+		if i == len(columns)-1 {
+			each = width - i*each
+		}
+		lines, above, below := v.rows.draw(c.Log, top)
+		c.Note = more(above, below)
+		pictures[i] = c.Draw(append([]string{c.Subtitle}, lines...), each, height)
+	}
+	return frame.Beside(pictures...)
+}
+
+func more(above, below bool) string {
+	switch {
+	case above && below:
+		return "↑↓"
+	case above:
+		return "↑"
+	case below:
+		return "↓"
+	}
+	return ""
+}

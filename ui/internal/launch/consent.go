@@ -1,0 +1,96 @@
+package launch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/ui/internal/find"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// Prepare asks for each consent that running a scenario in these columns needs,
+// imports its code, and calls then with the scenario that is ready to run. If
+// the user declines, then is not called.
+func (l *Launcher) Prepare(s *engine.Scenario, columns []engine.Column, then func(*engine.Scenario)) {
+	l.Trust(Models(s, columns), func() {
+		l.allowCommands(s, func() {
+			if len(s.Commands()) == 0 {
+				then(s)
+				return
+			}
+			l.host.Hint("Getting the scenario's commands and Python ready…")
+			l.host.Go(func() (func(), error) {
+				prepared, err := l.Runner().Prepare(l.host.Context(), s, true)
+				return func() { l.host.Hint(""); then(prepared) }, err
+			})
+		})
+	})
+}
+
+// LoadSchemas calls then with a scenario that has all its schemas. It prepares
+// the scenario only if some of them come from code.
+func (l *Launcher) LoadSchemas(s *engine.Scenario, then func(*engine.Scenario)) {
+	if find.ImportsPython(s) {
+		l.Prepare(s, nil, then)
+	} else {
+		then(s)
+	}
+}
+
+// Models lists every model that running a scenario in these columns may ask, its subagents' included.
+func Models(s *engine.Scenario, columns []engine.Column) []string {
+	return append(workspace.Models(columns), s.SubagentModels()...)
+}
+
+// Trust asks before a key from the shell goes to an endpoint that the folder's
+// files chose, once for each provider of the models.
+func (l *Launcher) Trust(models []string, then func()) {
+	for _, g := range l.backend.Catalog().Pending() {
+		if !slices.ContainsFunc(models, func(model string) bool { return strings.HasPrefix(model, g.Provider+":") }) {
+			continue
+		}
+		body := fmt.Sprintf("The files in this folder would send a key from your shell to an endpoint that they chose.\n\n"+
+			"  folder    %s\n  key       $%s\n  endpoint  %s\n\nAgree only if you trust both. You are asked once.",
+			text.Line(g.Dir), text.Line(g.Variable), theme.Strong.Render(text.Line(g.Origin)))
+		dialog.Confirm(l.host, "Send your key there?", body, func() {
+			l.warn(l.backend.Catalog().Trust(g))
+			l.Trust(models, then)
+		})
+		return
+	}
+	then()
+}
+
+// allowCommands shows what a scenario would execute, unless the user has agreed to that list before.
+func (l *Launcher) allowCommands(s *engine.Scenario, then func()) {
+	commands := s.Commands()
+	terms := fmt.Sprintf("%q %q", s.Path(), commands)
+	if len(commands) == 0 || l.allowExec || l.consented[terms] {
+		then()
+		return
+	}
+	lines := []string{fmt.Sprintf("This scenario runs %s on your machine, with your rights:", text.Count(len(commands), "command")), ""}
+	for _, command := range commands {
+		lines = append(lines, "  "+theme.Strong.Render(strings.ReplaceAll(text.Clean(command), "\n", "␊")))
+	}
+	lines = append(lines, "", "Agree only if you trust it. --allow-exec skips this question.")
+	dialog.Confirm(l.host, "Run this code?", strings.Join(lines, "\n"), func() {
+		l.consented[terms] = true
+		then()
+	})
+}
+
+// ConfirmSpend asks before many requests go to models that may charge for them.
+func (l *Launcher) ConfirmSpend(title string, requests int, models []string, then func()) {
+	if workspace.Simulated(models...) {
+		then()
+		return
+	}
+	body := "This sends at most " + text.Count(requests, "request") + ", which the provider may charge for. Pressing esc stops it at any time."
+	dialog.Confirm(l.host, title, body, then)
+}

@@ -1,0 +1,120 @@
+// Package launch starts runs for the playground. It first asks the user for any
+// consent that they need, and it keeps every run in the history.
+//
+// Begin at [Launcher.Run] for runs in the columns, and at [Launcher.Prepare] for
+// a screen that makes runs of its own.
+package launch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/ui/internal/backend"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// A Launcher starts runs. Only the playground's main goroutine may call its
+// methods, unless they say otherwise.
+type Launcher struct {
+	// ctx ends when the playground gets a signal, but not when the user quits.
+	ctx       context.Context
+	host      screen.Host
+	workspace *workspace.Workspace
+	backend   *backend.Backend
+	allowExec bool
+	// consented holds the lists of commands that the user has agreed to.
+	consented map[string]bool
+}
+
+// New returns a launcher. With allowExec it runs a scenario's commands without asking.
+func New(ctx context.Context, host screen.Host, w *workspace.Workspace, b *backend.Backend, allowExec bool) *Launcher {
+	return &Launcher{ctx: ctx, host: host, workspace: w, backend: b, allowExec: allowExec, consented: map[string]bool{}}
+}
+
+// Runner returns the runner for new work. Any goroutine may call it.
+func (l *Launcher) Runner() *engine.Runner { return l.backend.Runner() }
+
+// RunAll runs the selected case in each of the user's own columns.
+func (l *Launcher) RunAll() {
+	if len(l.workspace.Own()) == 0 {
+		l.host.Hint("These runs were brought in. Press m to choose models, or R to run this one again.")
+		return
+	}
+	l.Run(l.workspace.Own()...)
+}
+
+// Run runs the selected case in the given columns.
+func (l *Launcher) Run(columns ...*workspace.Column) {
+	w := l.workspace
+	l.Prepare(w.Draft().Scenario, workspace.Settings(columns), func(s *engine.Scenario) {
+		for _, c := range columns {
+			w.Adopt(c)
+			l.start(c, engine.Job{Scenario: s, Column: c.Settings, Case: w.Case()}, w.Start)
+		}
+	})
+}
+
+// Continue runs a job that continues a finished run. It calls column for the
+// place to run it, once the user has given any consent that is needed.
+func (l *Launcher) Continue(job engine.Job, column func() *workspace.Column) {
+	l.Prepare(job.Scenario, []engine.Column{job.Column}, func(s *engine.Scenario) {
+		job.Scenario = s
+		l.start(column(), job, l.workspace.Continue)
+	})
+}
+
+func (l *Launcher) start(c *workspace.Column, job engine.Job, begin func(*workspace.Column, engine.Job, func()) *workspace.Result) {
+	if !slices.Contains(l.workspace.All(), c) {
+		return // it was removed while its scenario was being prepared
+	}
+	ctx, cancel := context.WithCancel(l.host.Context())
+	result, keep := begin(c, job, cancel), l.historyWriter(job)
+	l.host.Go(func() (func(), error) {
+		defer cancel()
+		run, err := l.Runner().Run(ctx, job, func(e engine.Event) {
+			l.host.Post(func() { result.Add(e) })
+			l.warn(keep(e))
+		})
+		return func() { c.Finish(job.Case, result, run, err) }, nil
+	})
+}
+
+// historyWriter returns a function that writes a job's events to the history.
+// After a signal it leaves only the finished turns there, as a kill would: the
+// folder may be about to go, with the terminal that has hung up.
+func (l *Launcher) historyWriter(job engine.Job) func(engine.Event) error {
+	if l.backend.History == nil {
+		return func(engine.Event) error { return nil }
+	}
+	keep, signalled := l.backend.History.Keep(job, l.backend.Catalog()), false
+	return func(e engine.Event) error {
+		if signalled = signalled || e.Kind == engine.Replied && e.Record.Reply.Failure != nil && l.ctx.Err() != nil; signalled {
+			return nil
+		}
+		return keep(e)
+	}
+}
+
+// Remember adds a run that was made outside the columns to the history. Any goroutine may call it.
+func (l *Launcher) Remember(run *engine.Run) {
+	if l.backend.History != nil {
+		l.warn(l.backend.History.Slot(l.backend.Catalog())(run))
+	}
+}
+
+func (l *Launcher) warn(err error) {
+	if err != nil {
+		l.host.Post(func() { l.host.Hint(err.Error()) })
+	}
+}
+
+// Parallel returns how many runs to make at once, or zero for the engine's
+// default. Simulated models only wait, and have no rate limit.
+func Parallel(models []string) int {
+	if workspace.Simulated(models...) {
+		return 20
+	}
+	return 0
+}

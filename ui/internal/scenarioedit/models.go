@@ -1,0 +1,72 @@
+package scenarioedit
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/schemas/document"
+)
+
+// SetModels replaces the scenario's models. An entry that still says what a
+// column does is kept as it was written.
+func (d *Draft) SetModels(columns []engine.Column) (*Draft, error) {
+	written, models := d.Document().Get("models"), &document.Node{Kind: document.Array}
+	for _, c := range columns {
+		alike := func(other engine.Column) bool { return reflect.DeepEqual(d.Complete(other), d.Complete(c)) }
+		if i := slices.IndexFunc(d.Columns(), alike); i >= 0 && written.Kind == document.Array {
+			models.Items = append(models.Items, written.Items[i])
+		} else {
+			models.Items = append(models.Items, d.entry(c))
+		}
+	}
+	if len(columns) == 0 {
+		models = nil
+	}
+	return d.Set("models", models)
+}
+
+// entry says only where a column departs from the scenario.
+func (d *Draft) entry(c engine.Column) *document.Node {
+	own, usual := settings(d.Complete(c)), settings(d.Complete(engine.Column{}))
+	prune(own, usual)
+	if prune(own.Get("options"), usual.Get("options")); own.Get("options") != nil && len(own.Get("options").Members) == 0 {
+		own.Delete("options")
+	}
+	if len(own.Members) == 1 {
+		return own.Get("model")
+	}
+	return own
+}
+
+func prune(own, usual *document.Node) {
+	if own != nil {
+		own.Members = slices.DeleteFunc(own.Members, func(m document.Member) bool { return m.Value.Equal(usual.Get(m.Key)) })
+	}
+}
+
+// settings writes a complete column with the keys of a scenario.
+func settings(c engine.Column) *document.Node {
+	type options struct {
+		Temperature *float64        `json:"temperature"`
+		MaxTokens   int             `json:"max_tokens"`
+		Stream      *bool           `json:"stream"`
+		Timeout     string          `json:"timeout"`
+		HTTPRetries *int            `json:"http_retries"`
+		ExtraBody   json.RawMessage `json:"extra_body"`
+	}
+	o := c.Options
+	text, _ := json.Marshal(struct { // all of it was read from JSON or YAML
+		Model    string          `json:"model"`
+		Label    string          `json:"label"`
+		Strategy engine.Strategy `json:"strategy"`
+		Strict   *bool           `json:"strict"`
+		Client   engine.Client   `json:"client"`
+		Remedies []engine.Remedy `json:"remedies"`
+		Options  options         `json:"options"`
+	}{c.Model, c.Label, c.Strategy, c.Strict, c.Client, c.Remedies,
+		options{o.Temperature, o.MaxTokens, o.Stream, o.Timeout.String(), o.HTTPRetries, o.ExtraBody}})
+	n, _ := document.ParseJSON(text)
+	return n
+}

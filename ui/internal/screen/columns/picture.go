@@ -1,0 +1,80 @@
+package columns
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/ui/internal/columnview"
+	"github.com/schemaplay/schemaplay/ui/internal/frame"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// Describe tells a column from others on the same model.
+func Describe(c *workspace.Column) string { return c.Name() + " · " + strings.Join(traits(c), " · ") }
+
+func traits(c *workspace.Column) []string {
+	s, run := c.Complete, c.Run()
+	if run != nil {
+		s = run.Column
+	}
+	traits := []string{c.Origin, report.Settings(s)}
+	if c.Complete.Strategy == engine.Auto && s.Strategy != engine.Auto {
+		traits[1] = "auto: " + traits[1]
+	}
+	if run != nil {
+		traits = append(traits, run.Case)
+	}
+	if run != nil && run.Repeat > 1 {
+		traits = append(traits, fmt.Sprint("repeat ", run.Repeat))
+	}
+	return slices.DeleteFunc(traits, func(s string) bool { return s == "" })
+}
+
+// picture returns a column's box, without its transcript.
+func picture(c *workspace.Column, focused bool) columnview.Column {
+	traits := traits(c)
+	if c.Settings.Label != "" {
+		traits = slices.Insert(traits, 0, c.Settings.Model)
+	}
+	if workspace.Simulated(c.Settings.Model) {
+		traits = slices.Insert(traits, 0, "simulated")
+	}
+	subtitle := theme.Muted.Render(text.Line(strings.Join(traits, " · ")))
+	if r := c.Result(); r != nil && r.Stale {
+		subtitle = theme.Warn.Render("before the edit") + theme.Muted.Render(" · ") + subtitle
+	}
+	title := theme.Strong.Reverse(focused).Render(text.Line(c.Name()))
+	box := frame.Box{Title: title, Status: status(c.Result()), Foot: theme.Muted.Render(cost(c.Run())), Focused: focused}
+	return columnview.Column{Box: box, Subtitle: subtitle}
+}
+
+func status(r *workspace.Result) string {
+	switch {
+	case r.Running():
+		return theme.Accent.Render("running") + theme.Muted.Render(fmt.Sprintf(" %.0fs", time.Since(r.Started).Seconds()))
+	case r != nil && r.Open:
+		return theme.Accent.Render("open")
+	case r == nil || r.Run == nil:
+		return theme.Muted.Render("ready")
+	}
+	style, symbol := theme.Status(r.Run.Status)
+	return style.Bold(true).Render(symbol+" "+string(r.Run.Status)) + theme.Muted.Render(" "+report.Duration(r.Run.Duration()))
+}
+
+func cost(run *engine.Run) string {
+	if run == nil {
+		return ""
+	}
+	in, out := run.Tokens()
+	parts := []string{text.Count(len(run.Turns), "turn"), text.Count(in+out, "token")}
+	if run.Retries > 0 {
+		parts = slices.Insert(parts, 1, text.Count(run.Retries, "retry"))
+	}
+	return strings.Join(parts, " · ")
+}

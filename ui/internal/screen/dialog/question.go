@@ -1,0 +1,58 @@
+// Package dialog has the small screens that are drawn over another: messages,
+// questions, one-line prompts and lists.
+//
+// Begin at [Confirm], [Ask] or [List].
+package dialog
+
+import (
+	"fmt"
+
+	"github.com/schemaplay/schemaplay/ui/internal/frame"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+)
+
+// A question takes yes or no. Without a yes function it is only a message.
+type question struct {
+	host        screen.Host
+	title, body string
+	yes         func()
+	top         int
+}
+
+// Confirm asks a question, and calls yes if the user agrees. The body must be clean.
+func Confirm(host screen.Host, title, body string, yes func()) {
+	host.Push(&question{host: host, title: title, body: body, yes: yes})
+}
+
+// Message shows a text until the user closes it. The body must be clean.
+func Message(host screen.Host, title, body string) { Confirm(host, title, body, nil) }
+
+func (*question) Floats() {}
+
+func (q *question) Keys() []screen.KeyGroup {
+	dismiss := func() { q.host.Close(q) }
+	if q.yes == nil {
+		return []screen.KeyGroup{screen.Group("Messages", screen.Bind("enter esc q", "close", "Close the message", dismiss).Footer())}
+	}
+	return []screen.KeyGroup{screen.Group("Questions",
+		screen.Bind("y", "yes", "Yes", func() { dismiss(); q.yes() }).Footer(),
+		screen.Bind("n esc q", "no", "No", dismiss).Footer(),
+	)}
+}
+
+func (q *question) Scroll(lines int) { q.top += lines }
+
+func (q *question) View(width, height int) []string {
+	inner, room := frame.Inside(width, height)
+	lines := text.Wrap("\n"+q.body+"\n", inner)
+	box := frame.Titled(q.title)
+	if q.yes != nil {
+		box.Foot = theme.Accent.Render("y") + " yes  " + theme.Accent.Render("n") + " no"
+	}
+	if q.top = max(min(q.top, len(lines)-room), 0); q.top+room < len(lines) {
+		box.Note = theme.Warn.Render(fmt.Sprintf("↓ %s more", text.Count(len(lines)-q.top-room, "line")))
+	}
+	return box.Draw(lines[q.top:], width, min(len(lines)+2, height))
+}

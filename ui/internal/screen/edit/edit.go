@@ -1,0 +1,115 @@
+// Package edit has the screens that edit the open scenario, and write it back to its file.
+package edit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/schemas"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+	"github.com/schemaplay/schemaplay/ui/internal/scenarioedit"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/textedit"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// An Editor edits the workspace's scenario.
+type Editor struct {
+	Host      screen.Host
+	Workspace *workspace.Workspace
+	// Lint returns what lint predicts for a column. Any goroutine may call it.
+	Lint func(*engine.Scenario, engine.Column) ([]schemas.Issue, error)
+	// Run runs the scenario, and Reload reads its files again.
+	Run, Reload func()
+
+	// question is the open question about unwritten edits, if any.
+	question *dialog.List
+}
+
+// Open shows the scenario's fields, at one whose last edit has a fault, or else at first.
+func (e *Editor) Open(first scenarioedit.Field) {
+	w := e.Workspace
+	if f, ok := w.FaultyField(); ok {
+		first = f
+	}
+	editor := &textedit.Screen{Title: "Edit " + w.Draft().Name()}
+	for _, f := range scenarioedit.Fields() {
+		editor.Fields = append(editor.Fields, textedit.Field{
+			Name: string(f), Code: f.IsCode(),
+			Get:   func() string { return w.Text(f) },
+			Set:   func(text string) { e.set(f, text) },
+			Check: func(text string) func() []string { return e.check(f, text) },
+		})
+	}
+	editor.Run = func() {
+		if why := w.CheckEdits(); why != "" {
+			e.Host.Hint(why)
+			return
+		}
+		e.Host.Close(editor)
+		e.Run()
+	}
+	editor.Show(e.Host, slices.Index(scenarioedit.Fields(), first))
+}
+
+func (e *Editor) set(f scenarioedit.Field, text string) {
+	if err := e.Workspace.Edit(f, text); err != nil {
+		e.Host.Hint(fmt.Sprintf("The %s is kept but not used; e returns to it. %v", f, err))
+	}
+}
+
+// check gives the fault in a text, or else its lint for the columns.
+func (e *Editor) check(f scenarioedit.Field, content string) func() []string {
+	current, caseName, columns := e.Workspace.Draft(), e.Workspace.Case(), workspace.Settings(e.Workspace.Own())
+	return func() []string {
+		next, err := current.Edit(f, caseName, content)
+		if err != nil {
+			return textedit.Fault(err)
+		}
+		var remarks []string
+		for _, c := range columns {
+			issues, _ := e.Lint(next.Scenario, c) // an unknown model is reported in its column
+			for _, issue := range issues {
+				if remark := report.IssueLine(issue) + " " + theme.Muted.Render(text.Line(issue.Remedy)); !slices.Contains(remarks, remark) {
+					remarks = append(remarks, remark)
+				}
+			}
+		}
+		if len(remarks) == 0 {
+			remarks = []string{theme.Good.Render(theme.Tick) + " No faults, and no lint for these models.", theme.Muted.Render(fieldHint(f))}
+		}
+		return remarks
+	}
+}
+
+func fieldHint(f scenarioedit.Field) string {
+	switch f {
+	case scenarioedit.Prompt:
+		return "This is the user's message. Press tab for the system prompt, schema and tools."
+	case scenarioedit.System:
+		return "This goes before the conversation. Leave it empty to send none."
+	case scenarioedit.Schema:
+		return "JSON or YAML: a schema, a tool definition, a file's name, models.py:Class, or a list of these."
+	case scenarioedit.Tools:
+		return "A list, such as: - {name: get_time, description: The time., returns: noon}"
+	}
+	return "Every key, such as options, checks, expect, cases and subagents."
+}
+
+// OpenOutside edits the scenario's file in the user's editor, or a copy if there are unwritten edits.
+func (e *Editor) OpenOutside() {
+	switch w := e.Workspace; {
+	case w.Draft() == nil && w.Fault() != nil:
+		textedit.EditFile(e.Host, w.Path(), e.Reload)
+	case w.Draft() == nil:
+		e.Host.Hint(w.CheckScenario())
+	case w.Draft().File != "" && !w.Unwritten():
+		textedit.EditFile(e.Host, w.Draft().File, e.Reload)
+	default:
+		textedit.EditText(e.Host, w.Text(scenarioedit.Whole), ".yaml", func(edited string) { e.set(scenarioedit.Whole, edited) })
+	}
+}

@@ -1,0 +1,147 @@
+// Package fix is the screen of a search for a fix.
+package fix
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/ui/internal/launch"
+	"github.com/schemaplay/schemaplay/ui/internal/pager"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+	"github.com/schemaplay/schemaplay/ui/internal/scenarioedit"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/pages"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// WriteDraft writes a later draft of the open scenario, and then calls then.
+type WriteDraft func(d *scenarioedit.Draft, then func())
+
+// A search is the screen of one search.
+type search struct {
+	*pages.Screen
+	host      screen.Host
+	workspace *workspace.Workspace
+	request   engine.Search
+	// steps draw what has been tried so far.
+	steps []func(width int) []string
+	fix   *engine.Fix
+	// offer says what can be done with a winner.
+	offer string
+}
+
+// Open searches for a fix to the column that failed.
+func Open(host screen.Host, w *workspace.Workspace, launcher *launch.Launcher, write WriteDraft) {
+	failure := w.Failure()
+	columns := []engine.Column{failure.Settings}
+	launcher.Prepare(w.Draft().Scenario, columns, func(s *engine.Scenario) {
+		f, models := &search{host: host, workspace: w}, launch.Models(s, columns)
+		f.request = engine.Search{Scenario: s, Column: failure.Settings, Parallel: launch.Parallel(models), OnRun: launcher.Remember}
+		f.Screen = pages.Live(host, "Fix "+failure.Name(), f.pages)
+		hasWinner := func() string { return screen.Unless(f.won(), "No fix has been found.") }
+		f.Extra = []screen.KeyGroup{screen.Group("Fix",
+			screen.Bind("W", "write", "Write the change to that model's entry in the scenario", func() { f.write(write) }).Needs(hasWinner).Footer(),
+			screen.Bind("y", "copy", "Copy the change, for your own app", f.copyChange).Needs(hasWinner).Footer(),
+		)}
+		launcher.ConfirmSpend("Search for a fix?", f.request.MaxRequests(), models, func() { f.start(launcher.Runner(), failure) })
+	})
+}
+
+func (f *search) start(runner *engine.Runner, failure *workspace.Column) {
+	searching := theme.Accent.Render("searching")
+	step := func(draw func(int) []string) {
+		f.host.Post(func() {
+			f.steps = append(f.steps, draw)
+			f.Update(searching)
+		})
+	}
+	request := f.request
+	request.OnTrial = func(t *engine.Trial) {
+		line := report.Trial(t)
+		step(func(int) []string { return []string{line} })
+	}
+	request.OnExperiment = func(e engine.Experiment) { step(func(width int) []string { return report.Experiment(e, width) }) }
+	f.host.Push(f.Screen)
+	f.Start(f.host, func(ctx context.Context) (func(), error) {
+		fix, err := runner.Fix(ctx, request)
+		return func() { f.end(fix, failure) }, err
+	})
+	f.Update(searching)
+}
+
+func (f *search) end(fix *engine.Fix, failure *workspace.Column) {
+	if f.fix = fix; !f.won() {
+		f.Update("done")
+		return
+	}
+	f.Update(theme.Good.Render(theme.Tick + " fixed"))
+	f.offer = screen.Press("W", "to write the change to the scenario.")
+	if f.workspace.CheckRoom() == "" {
+		winner, changed := workspace.ColumnOf(fix.After.Run, ""), fix.After.Column
+		winner.Settings = failure.Settings
+		winner.Settings.Strategy, winner.Settings.Strict, winner.Settings.Remedies = changed.Strategy, changed.Strict, changed.Remedies
+		f.workspace.Add(winner, failure)
+		f.offer += "\n" + screen.Press("esc", "to see it as a new column beside the failure.")
+	}
+}
+
+func (f *search) won() bool { return f.fix != nil && f.fix.After != nil && f.fix.After != f.fix.Before }
+
+// outcome leaves out of a fix the failure that its column shows already.
+func (f *search) outcome() *engine.Fix {
+	if !f.won() {
+		return f.fix
+	}
+	fix, before := *f.fix, *f.fix.Before
+	before.Run, fix.Before = nil, &before
+	return &fix
+}
+
+func (f *search) pages(width int) []*pager.Page {
+	page, steps := &pager.Page{Title: "result"}, &pager.Page{Title: "search"}
+	if f.fix == nil {
+		steps = page
+	} else {
+		page.Lines(report.Fix(f.outcome(), width)...)
+		page.Lines("", f.offer)
+	}
+	method := fmt.Sprintf("The smallest changes first, each dropped at its first failure; at most %d requests.", f.request.MaxRequests())
+	steps.Lines(theme.Muted.Render(method), "")
+	for _, draw := range f.steps {
+		steps.Lines(draw(width)...)
+	}
+	if f.fix == nil {
+		steps.Lines(theme.Muted.Render("…"))
+	}
+	return []*pager.Page{page, steps}
+}
+
+// write puts the change on the model's own entry, as `fix --write` does.
+func (f *search) write(write WriteDraft) {
+	s, err := f.workspace.Draft().WithColumn(f.request.Column, f.fix.After.Column)
+	if err != nil {
+		f.host.Fail(err)
+		return
+	}
+	d, err := f.workspace.Draft().Set("models", s.Document().Get("models"))
+	if err != nil {
+		f.host.Fail(err)
+		return
+	}
+	write(d, f.Close)
+}
+
+func (f *search) copyChange() {
+	advice := new(pager.Page)
+	for _, piece := range f.fix.Advice {
+		if piece.Snippet != "" {
+			advice.Source += piece.Snippet + "\n"
+		}
+	}
+	if advice.Source == "" {
+		advice.Lines(report.Fix(f.fix, 0)...)
+	}
+	f.host.Copy("the change", pager.New(advice).Value())
+}

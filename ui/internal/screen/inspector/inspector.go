@@ -1,0 +1,126 @@
+// Package inspector is the screen that shows a run's turns byte for byte, and compares two runs.
+package inspector
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/providers"
+	"github.com/schemaplay/schemaplay/sessions"
+	"github.com/schemaplay/schemaplay/ui/internal/inspect"
+	"github.com/schemaplay/schemaplay/ui/internal/pager"
+	"github.com/schemaplay/schemaplay/ui/internal/picker"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/columns"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/pages"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/textedit"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// An inspector shows the turns of one result.
+type inspector struct {
+	*pages.Screen
+	host    screen.Host
+	catalog *providers.Catalog
+	result  *workspace.Result
+	// turn counts from 1.
+	turn  int
+	rerun func(job engine.Job, turn int)
+}
+
+// Open inspects a column, at the turn that decided a failure or else at the last.
+// rerun starts a job that goes on from one of its turns.
+func Open(host screen.Host, catalog *providers.Catalog, c *workspace.Column, rerun func(job engine.Job, turn int)) {
+	r := c.Result()
+	in := &inspector{host: host, catalog: catalog, result: r, turn: len(r.Turns()), rerun: rerun}
+	if r.Failed() && len(r.Run.Findings) > 0 {
+		in.turn = r.Run.Findings[0].Turn
+	}
+	in.Screen = pages.New(host, columns.Describe(c), new(pager.Page))
+	in.Extra = []screen.KeyGroup{screen.Group("Inspector",
+		screen.Bind("[", "turn before", "The turn before", func() { in.step(-1) }).Footer(),
+		screen.Bind("]", "", "The turn after", func() { in.step(1) }),
+		screen.Bind("r", "rerun", "Change this turn's tool results, and rerun from there", in.editResults).Needs(in.checkResults).Footer(),
+		screen.Bind("c", "curl", "Copy the request as a curl command", in.copyCurl).Footer(),
+	)}
+	in.step(0)
+	host.Push(in.Screen)
+}
+
+func (in *inspector) step(by int) {
+	turns := len(in.result.Turns())
+	in.turn = max(min(in.turn+by, turns), 1)
+	var findings []engine.Finding
+	if run := in.result.Run; run != nil {
+		findings = slices.DeleteFunc(slices.Clone(run.Findings), func(f engine.Finding) bool { return f.Turn != in.turn })
+	}
+	in.Status = fmt.Sprintf("%s turn %d of %d %s", theme.Accent.Render("["), in.turn, turns, theme.Accent.Render("]"))
+	in.SetPages(inspect.Turn(in.record(), findings, in.result.Scenario.Outputs()))
+}
+
+func (in *inspector) record() *engine.Turn { return in.result.Turns()[in.turn-1] }
+
+func (in *inspector) copyCurl() {
+	in.host.Copy("the curl command", sessions.Curl(in.catalog, in.record().Model, in.record().LastExchange()))
+}
+
+func (in *inspector) checkResults() string {
+	return cmp.Or(
+		screen.Unless(in.result.Run != nil, "Wait for the run to end."),
+		screen.Unless(len(in.toolResults()) > 0, "This turn called no tool. Press [ or ] for one that did."))
+}
+
+// toolResults lists the turn's results that a tool gave, by their place.
+func (in *inspector) toolResults() (places []int) {
+	t := in.record()
+	for i := range t.Results {
+		if !slices.ContainsFunc(t.Answers, func(a engine.Answer) bool { return a.Call == i+1 }) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+func (in *inspector) editResults() {
+	results := slices.Clone(in.record().Results)
+	editor := &textedit.Screen{Title: fmt.Sprintf("Tool results of turn %d", in.turn)}
+	for _, i := range in.toolResults() {
+		editor.Fields = append(editor.Fields, textedit.Field{
+			Name: results[i].Tool, About: "Press ctrl+r to rerun from here, with this as the tool's result.",
+			Get: func() string { return results[i].Text },
+			Set: func(text string) { results[i].Text, results[i].Problem = text, "" },
+		})
+	}
+	editor.Run = func() { in.rerun(in.result.Run.Rerun(in.turn, results), in.turn) }
+	editor.Show(in.host, 0)
+}
+
+// Compare sets the focused column against the only other, or against a chosen one.
+func Compare(host screen.Host, list *workspace.Columns) {
+	// A column is named by its place too, as two can be alike in all else.
+	side := func(c *workspace.Column) inspect.Side {
+		return inspect.Side{Name: fmt.Sprintf("%d %s", slices.Index(list.All(), c)+1, columns.Describe(c)), Run: c.Run()}
+	}
+	this := side(list.Focused())
+	var others []inspect.Side
+	var items []picker.Item
+	for _, c := range list.Finished() {
+		if c != list.Focused() {
+			items = append(items, picker.Item{Value: strconv.Itoa(len(others)), Label: side(c).Name, Detail: string(c.Run().Status)})
+			others = append(others, side(c))
+		}
+	}
+	choose := func(item picker.Item) {
+		host.Push(pages.New(host, "Compare", inspect.Compare(this, others[slices.Index(items, item)])...))
+	}
+	if len(items) == 1 {
+		choose(items[0])
+	} else {
+		dialog.Choose(host, "Compare "+this.Name+" with", items, choose)
+	}
+}

@@ -1,0 +1,81 @@
+// Package lint is the screen that shows what each model will refuse or ignore.
+package lint
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/schemas"
+	"github.com/schemaplay/schemaplay/ui/internal/pager"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/columns"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/pages"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// A Linter predicts what a column's provider will do with a scenario.
+type Linter interface {
+	Lint(*engine.Scenario, engine.Column) (*engine.Prediction, error)
+}
+
+// Open shows what lint predicts for each column.
+func Open(host screen.Host, linter Linter, s *engine.Scenario, all []*workspace.Column) {
+	var linted []workspace.Column
+	for _, c := range all {
+		copied := *c
+		prediction, err := linter.Lint(s, c.Settings)
+		if copied.Fault = err; err == nil {
+			copied.Issues = prediction.Issues
+		}
+		linted = append(linted, copied)
+	}
+	adapted := adaptedPage(linter, s, all)
+	host.Push(pages.Live(host, "Lint", func(width int) []*pager.Page { return []*pager.Page{findingsPage(s, linted, width), adapted} }))
+}
+
+func findingsPage(s *engine.Scenario, all []workspace.Column, width int) *pager.Page {
+	var titles, details []string
+	var linted [][]schemas.Issue
+	for _, c := range all {
+		heading := theme.Strong.Render(text.Line(columns.Describe(&c)))
+		if c.Fault != nil {
+			details = append(details, "", heading, theme.Bad.Render(theme.Cross)+" "+text.Line(c.Fault.Error()))
+			continue
+		}
+		titles, linted = append(titles, text.Line(c.Name())), append(linted, c.Issues)
+		details = append(append(details, "", heading+"  "+report.IssueCount(c.Issues)), report.Issues(c.Issues, width)...)
+	}
+	page := &pager.Page{Title: "findings"}
+	if table := report.IssueTable(titles, linted, workspace.OutputNames(s)); len(linted) > 1 && report.Fits(table, width) {
+		page.Lines(table...)
+	}
+	page.Lines(details...)
+	return page
+}
+
+// adaptedPage shows what the adapt remedy would send in each column.
+func adaptedPage(linter Linter, s *engine.Scenario, all []*workspace.Column) *pager.Page {
+	page := &pager.Page{Title: "adapted"}
+	for _, c := range all {
+		settings := c.Complete
+		settings.Remedies = append(slices.Clip(settings.Remedies), engine.Adapt)
+		prediction, err := linter.Lint(s, settings)
+		if err != nil {
+			continue // the findings say why
+		}
+		for _, sent := range prediction.Schemas {
+			page.Heading(fmt.Sprintf("%s for %s: %s", sent.Name, c.Name(), text.Count(len(sent.Changes), "change")))
+			for _, change := range sent.Changes {
+				page.Field(1, "· ", text.Line(change))
+			}
+			if len(sent.Changes) > 0 {
+				page.JSON(1, string(sent.Schema))
+			}
+		}
+	}
+	return page
+}

@@ -1,0 +1,228 @@
+// Package matrix is the screen of pass rates: models by strategies, many times over.
+package matrix
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/ui/internal/launch"
+	"github.com/schemaplay/schemaplay/ui/internal/pager"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/pages"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+var (
+	strategies  = []engine.Strategy{engine.Tool, engine.Provider, engine.JSON, engine.Prompt}
+	repeatSteps = []int{1, 3, 5, 10, 20, 50, 100}
+)
+
+// Actions are what the matrix needs from the rest of the playground.
+type Actions struct {
+	// ShowRuns opens the runs of one cell.
+	ShowRuns func([]*engine.Run)
+	Save     func(...*engine.Run)
+}
+
+// A Screen shows pass rates, with a row for each model and a cell for each strategy.
+type Screen struct {
+	screen.Task
+	host      screen.Host
+	workspace *workspace.Workspace
+	launcher  *launch.Launcher
+	actions   Actions
+
+	// rows are the columns' settings, less their strategies.
+	rows  []engine.Column
+	cells []cell
+	// totals has a tally for each strategy, over all the rows.
+	totals []*engine.Tally
+	// scenario is what the cells' runs were made with.
+	scenario *engine.Scenario
+	repeats  int
+	// done counts finished runs, of total.
+	done, total int
+
+	row, strategy, top int
+}
+
+// A cell is one model under one strategy.
+type cell struct {
+	tally engine.Tally
+	runs  []*engine.Run
+}
+
+// New returns an empty matrix. It keeps its runs from one visit to the next.
+func New(host screen.Host, w *workspace.Workspace, launcher *launch.Launcher, actions Actions) *Screen {
+	return &Screen{host: host, workspace: w, launcher: launcher, actions: actions}
+}
+
+// Reset stops the matrix, and gives it a row for each of the columns.
+func (m *Screen) Reset(s *engine.Scenario, columns []engine.Column) {
+	m.Stop()
+	m.scenario, m.rows, m.repeats, m.total, m.row = s, nil, engine.DefaultSearchRepeats, 0, 0
+	for _, c := range columns {
+		if m.rowOf(c) < 0 {
+			c.Strategy = ""
+			m.rows = append(m.rows, c)
+		}
+	}
+	m.clear()
+}
+
+// ShowRuns opens the matrix on runs that have been made.
+func (m *Screen) ShowRuns(runs []*engine.Run) {
+	var columns []engine.Column
+	for _, run := range runs {
+		columns = append(columns, run.Column)
+	}
+	m.Reset(runs[0].Scenario, columns)
+	for _, run := range runs {
+		m.add(m.rowOf(run.Column)*len(strategies)+max(slices.Index(strategies, run.Strategy), 0), run)
+	}
+	m.total = m.done
+	m.host.Push(m)
+}
+
+// Open returns to the last matrix while that is still of this scenario and these
+// models. A new one starts by itself if it costs nothing.
+func (m *Screen) Open() {
+	var columns []engine.Column
+	for _, c := range m.workspace.Own() {
+		columns = append(columns, c.Complete)
+	}
+	if len(columns) == 0 {
+		m.host.Hint("These runs were brought in. Press m to choose models.")
+		return
+	}
+	m.host.Push(m)
+	s := m.workspace.Draft().Scenario
+	if m.scenario == s && !slices.ContainsFunc(columns, func(c engine.Column) bool { return m.rowOf(c) < 0 }) {
+		return
+	}
+	if m.Reset(s, columns); workspace.Simulated(launch.Models(s, columns)...) {
+		m.run()
+	}
+}
+
+// Keys implements [screen.Screen].
+func (m *Screen) Keys() []screen.KeyGroup {
+	hasRuns := func() string {
+		return screen.Unless(len(m.chosen().runs) > 0, "This cell has no runs yet. Press r to run.")
+	}
+	atRest := func() string { return screen.Unless(!m.Running(), "The matrix is running. Press esc to stop it.") }
+	return m.WithStopKey(screen.Group("Matrix",
+		screen.Bind("esc q", "back", "Back to the columns", func() { m.host.Close(m) }).Footer(),
+		screen.Bind("r", "run", "Run every cell", m.run).Needs(atRest).Footer(),
+		screen.Bind("enter", "runs", "Open this cell's runs, failures first", m.openCell).Needs(hasRuns).Footer(),
+		screen.Bind("u", "use", "Give this model this strategy in the playground", m.use).Footer(),
+		screen.Bind("s", "summary", "Show times, tokens, costs and each distinct failure", m.summarize).Needs(hasRuns).Footer(),
+		screen.Bind("+", "more", "More repeats", func() { m.changeRepeats(1) }).Needs(atRest).Footer(),
+		screen.Bind("-", "fewer", "Fewer repeats", func() { m.changeRepeats(-1) }).Needs(atRest).Footer(),
+		screen.Bind("w", "save", "Save every run as a session", m.save).Needs(hasRuns).Footer(),
+		screen.Bind("right l tab", "", "Next strategy", func() { m.moveStrategy(1) }),
+		screen.Bind("left h shift+tab", "", "Previous strategy", func() { m.moveStrategy(-1) }),
+	))
+}
+
+func (m *Screen) clear() {
+	m.cells, m.totals, m.done = make([]cell, len(m.rows)*len(strategies)), nil, 0
+	for range strategies {
+		m.totals = append(m.totals, new(engine.Tally))
+	}
+}
+
+func (m *Screen) rowOf(c engine.Column) int {
+	c.Strategy = ""
+	return slices.IndexFunc(m.rows, func(row engine.Column) bool { return reflect.DeepEqual(row, c) })
+}
+
+func (m *Screen) add(place int, run *engine.Run) {
+	c := &m.cells[place]
+	c.tally.Add(run)
+	m.totals[place%len(strategies)].Add(run)
+	c.runs = append(c.runs, run)
+	m.done++
+}
+
+func (m *Screen) chosen() *cell { return &m.cells[m.row*len(strategies)+m.strategy] }
+
+func (m *Screen) plan(s *engine.Scenario) engine.Matrix {
+	return engine.Matrix{
+		Scenario: s, Columns: engine.Cross(m.rows, strategies), Repeats: m.repeats, Parallel: launch.Parallel(launch.Models(s, m.rows)),
+	}
+}
+
+func (m *Screen) run() {
+	m.scenario = m.workspace.Draft().Scenario
+	m.launcher.Prepare(m.scenario, m.rows, func(s *engine.Scenario) {
+		if m.Running() || len(m.rows) == 0 {
+			return
+		}
+		plan := m.plan(s)
+		m.clear()
+		m.total = plan.Size()
+		cells := m.cells
+		plan.Finished = func(place int, run *engine.Run) {
+			m.host.Post(func() {
+				if len(m.cells) > 0 && &m.cells[0] == &cells[0] { // or else the matrix was reset meanwhile
+					m.add(place, run)
+				}
+			})
+			m.launcher.Remember(run)
+		}
+		m.Start(m.host, func(ctx context.Context) (func(), error) { return func() {}, m.launcher.Runner().RunMatrix(ctx, plan) })
+	})
+}
+
+func (m *Screen) changeRepeats(by int) {
+	m.repeats = repeatSteps[max(min(slices.Index(repeatSteps, m.repeats)+by, len(repeatSteps)-1), 0)]
+}
+
+func (m *Screen) moveStrategy(by int) {
+	m.strategy = (m.strategy + by + len(strategies)) % len(strategies)
+}
+
+// Scroll implements [screen.Scroller].
+func (m *Screen) Scroll(rows int) { m.row = max(min(m.row+rows, len(m.rows)-1), 0) }
+
+func (m *Screen) openCell() {
+	order := []engine.Status{engine.Fail, engine.Error, engine.Pass}
+	m.actions.ShowRuns(slices.SortedFunc(slices.Values(m.chosen().runs), func(a, b *engine.Run) int {
+		return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status), cmp.Compare(a.Case, b.Case), a.Repeat-b.Repeat)
+	}))
+}
+
+func (m *Screen) use() {
+	chosen := strategies[m.strategy]
+	inRow := m.workspace.Where(func(c *workspace.Column) bool { return c.Origin == "" && m.rowOf(c.Complete) == m.row })
+	m.workspace.Configure(inRow, func(c *workspace.Column) { c.Settings.Strategy = chosen })
+	m.host.Notify(fmt.Sprintf("%s now uses %s. W, back in the playground, writes that down.", m.rows[m.row].Model, chosen))
+}
+
+func (m *Screen) summarize() {
+	m.host.Push(pages.Live(m.host, "Matrix summary", func(width int) []*pager.Page {
+		var tallies []*engine.Tally
+		for i := range m.cells {
+			if m.cells[i].tally.Runs > 0 {
+				tallies = append(tallies, &m.cells[i].tally)
+			}
+		}
+		page := new(pager.Page)
+		page.Lines(report.Grid(tallies, m.launcher.Runner().Catalog, width)...)
+		return []*pager.Page{page}
+	}))
+}
+
+func (m *Screen) save() {
+	var runs []*engine.Run
+	for _, c := range m.cells {
+		runs = append(runs, c.runs...)
+	}
+	m.actions.Save(runs...)
+}

@@ -1,0 +1,133 @@
+package matrix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/ui/internal/frame"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// View implements [screen.Screen].
+func (m *Screen) View(width, height int) []string {
+	inner, room := frame.Inside(width, height)
+	box := frame.Titled("Matrix")
+	size := m.plan(m.scenario).Size()
+	box.Foot = theme.Muted.Render(fmt.Sprintf("%s, so %s in all", text.Count(m.repeats, "repeat"), text.Count(size, "run")))
+	if box.Status = fmt.Sprintf("%d of %d runs", m.done, m.total); m.Running() {
+		box.Status = theme.Accent.Render("running ") + box.Status
+	}
+	below := []string{""}
+	if m.total == 0 {
+		box.Status, below[0] = "", screen.Press("r", fmt.Sprintf("to make %s. The providers may charge for them.", text.Count(size, "run")))
+	} else if !m.Running() {
+		below = report.Hang(theme.Accent.Render("→ "), m.verdict(), inner)
+	}
+	below = slices.Concat(below, []string{""}, m.detail(inner))
+
+	const linesPerRow = 3
+	cellWidth := min(inner/len(strategies), 30)
+	var heading strings.Builder
+	for _, s := range strategies {
+		heading.WriteString(text.Fit("  "+theme.Strong.Render(string(s)), cellWidth))
+	}
+	lines := []string{heading.String()}
+	shown := max((room-1-min(len(below), 6))/linesPerRow, 1)
+	m.top = frame.Scroll(m.top, m.row, shown, len(m.rows))
+	for row := m.top; row < min(m.top+shown, len(m.rows)); row++ {
+		lines = append(lines, m.rowLines(row, cellWidth)...)
+	}
+	if shown < len(m.rows) {
+		box.Note = theme.Muted.Render(fmt.Sprintf("model %d of %d", m.row+1, len(m.rows)))
+	}
+	return box.Draw(append(lines, below...), width, height)
+}
+
+func (m *Screen) rowLines(row, cellWidth int) []string {
+	settings := m.rows[row]
+	name := report.Model(settings, workspace.Simulated(settings.Model)) + " " + theme.Muted.Render(report.Settings(settings))
+	var bars strings.Builder
+	for i := range strategies {
+		here := row == m.row && i == m.strategy
+		t := &m.cells[row*len(strategies)+i].tally
+		bars.WriteString(text.Fit(frame.Cursor(here)+bar(t, cellWidth-3, here), cellWidth))
+	}
+	return []string{name, bars.String(), ""}
+}
+
+// bar draws a pass rate and writes it too, with ↻ if a pass took a retry.
+func bar(t *engine.Tally, width int, here bool) string {
+	label, style := fmt.Sprintf("%d/%d", t.Passed, t.Judged()), theme.Plain
+	switch {
+	case t.Runs == 0:
+		label = "·"
+	case t.Judged() == 0:
+		label = theme.Bang + " error"
+	}
+	if here {
+		style = theme.Selected
+	}
+	if t.Judged() == 0 {
+		return style.Render(label)
+	}
+	if t.FirstTry < t.Passed {
+		label += "↻"
+	}
+	cells := max(width-max(text.Width(label), 6)-1, 0)
+	full := cells * t.Passed / t.Judged()
+	return theme.Good.Render(strings.Repeat("━", full)) + theme.Bad.Render(strings.Repeat("┄", cells-full)) + " " + style.Render(label)
+}
+
+// detail sums up the chosen cell, and says which strategies do best in its row.
+func (m *Screen) detail(width int) []string {
+	t := &m.chosen().tally
+	if t.Runs == 0 {
+		return nil
+	}
+	facts := fmt.Sprintf("%d of %d passed (95%% CI %s) · %s · median %s",
+		t.Passed, t.Judged(), report.Interval(t), text.Count(t.Retries, "retry"), report.Duration(t.Latency(0.5)))
+	lines := report.Hang(theme.Strong.Render(string(strategies[m.strategy]))+"  ", facts, width)
+	for _, cause := range t.Causes() {
+		style, symbol := theme.Status(cause.Status)
+		if cause.Status == engine.Pass {
+			style, symbol = theme.Warn, "recovered from"
+		}
+		f := cause.Findings[0]
+		lines = append(lines, style.Render(fmt.Sprintf("%s %s ×%d", symbol, f.Code, cause.Count))+" "+text.Line(f.Path+" "+f.Message))
+	}
+	return lines
+}
+
+// verdict names the strategies that lead over all the models, and says whether
+// that is more than chance.
+func (m *Screen) verdict() string {
+	ahead := func(a, b *engine.Tally) int { return cmp.Or(cmp.Compare(a.Rate(), b.Rate()), a.FirstTry-b.FirstTry) }
+	best := slices.MaxFunc(m.totals, ahead)
+	var names []string
+	sure := true
+	for i, t := range m.totals {
+		if ahead(t, best) == 0 {
+			names = append(names, string(strategies[i]))
+		} else if t.Judged() > 0 {
+			sure = sure && best.Beats(t)
+		}
+	}
+	switch {
+	case best.Judged() == 0:
+		return "Nothing was learnt. Press enter on a cell to see why."
+	case best.Passed == 0:
+		return "No strategy passes. Press f in the playground to try remedies."
+	case len(names) == len(strategies):
+		return "Every strategy does as well as the others."
+	case !sure:
+		return "Ahead so far: " + strings.Join(names, ", ") + ". The intervals overlap, so that may be chance; + adds repeats."
+	}
+	return "Best: " + strings.Join(names, ", ") + "."
+}

@@ -1,0 +1,149 @@
+// Package pages is the screen for reading: tabs of text and JSON that scroll,
+// fold and can be searched.
+//
+// Begin at [New] for fixed pages, or at [Live] for pages that depend on the
+// window's width or change while work goes on.
+package pages
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/schemaplay/schemaplay/ui/internal/frame"
+	"github.com/schemaplay/schemaplay/ui/internal/pager"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+)
+
+// A Screen shows one page on each tab.
+type Screen struct {
+	// Task is the work that fills the pages, if there is any.
+	screen.Task
+	Title string
+	// Status is styled, and stands opposite the title.
+	Status string
+	// Extra holds any keys besides those of every page.
+	Extra []screen.KeyGroup
+
+	host screen.Host
+	tabs []*pager.Pager
+	tab  int
+
+	draw func(width int) []*pager.Page
+	// width is what draw was last called with, or -1 if the pages are out of date.
+	width int
+}
+
+// New returns a screen of fixed pages.
+func New(host screen.Host, title string, pages ...*pager.Page) *Screen {
+	s := &Screen{host: host, Title: title}
+	s.SetPages(pages)
+	return s
+}
+
+// Live returns a screen whose pages come from draw. It is called again when the
+// width changes and after [Screen.Update], and may return more or fewer pages.
+func Live(host screen.Host, title string, draw func(width int) []*pager.Page) *Screen {
+	const usualWidth = 74
+	s := New(host, title, draw(usualWidth)...)
+	s.draw, s.width = draw, usualWidth
+	return s
+}
+
+// SetPages replaces the pages, and shows each from its top.
+func (s *Screen) SetPages(pages []*pager.Page) {
+	s.tabs = nil
+	s.replace(pages)
+}
+
+// replace replaces the pages, and keeps the place in each.
+func (s *Screen) replace(pages []*pager.Page) {
+	s.tabs, s.tab = s.tabs[:min(len(s.tabs), len(pages))], min(s.tab, len(pages)-1)
+	for i, page := range pages {
+		if i < len(s.tabs) {
+			s.tabs[i].Replace(page)
+		} else {
+			s.tabs = append(s.tabs, pager.New(page))
+		}
+	}
+}
+
+// Update sets the status, and has the pages of a live screen drawn again.
+func (s *Screen) Update(status string) { s.Status, s.width = status, -1 }
+
+// Close closes the screen.
+func (s *Screen) Close() { s.host.Close(s) }
+
+// Keys implements [screen.Screen].
+func (s *Screen) Keys() []screen.KeyGroup {
+	hasTabs := func() string { return screen.Unless(len(s.tabs) > 1, "This page has no tabs.") }
+	hasFolds := func() string { return screen.Unless(s.pager().Folds(), "Nothing folds here.") }
+	own := screen.Group("Pages",
+		screen.Bind("esc q", "back", "Go back", s.Close).Footer(),
+		screen.Bind("right l tab", "next tab", "Next tab", func() { s.moveTab(1) }).Needs(hasTabs).Footer(),
+		screen.Bind("left h shift+tab", "", "Previous tab", func() { s.moveTab(-1) }).Needs(hasTabs),
+		screen.Bind("enter space", "fold", "Fold or unfold", s.pager().Fold).Needs(hasFolds).Footer(),
+		screen.Bind("z", "fold all", "Fold or unfold everything", s.pager().FoldAll).Needs(hasFolds),
+		screen.Bind("/", "search", "Search", s.search).Footer(),
+		screen.Bind("n", "", "Next match", func() { s.nextMatch(1) }),
+		screen.Bind("N", "", "Previous match", func() { s.nextMatch(-1) }),
+		screen.Bind("y", "copy", "Copy the JSON value under the cursor, or else the whole tab", s.copyValue).Footer(),
+	)
+	return s.WithStopKey(append(s.Extra[:len(s.Extra):len(s.Extra)], own)...)
+}
+
+func (s *Screen) pager() *pager.Pager { return s.tabs[s.tab] }
+
+// Scroll implements [screen.Scroller].
+func (s *Screen) Scroll(lines int) { s.pager().Move(lines) }
+
+func (s *Screen) moveTab(by int) { s.tab = (s.tab + by + len(s.tabs)) % len(s.tabs) }
+
+func (s *Screen) search() {
+	dialog.Ask(s.host, "Search", "Then n finds the next match, and N the one before.", func(query string) string {
+		return screen.Unless(s.pager().Search(query), "It is not on this tab.")
+	})
+}
+
+func (s *Screen) nextMatch(step int) {
+	if !s.pager().Next(step) {
+		s.host.Hint("No match. Press / to search.")
+	}
+}
+
+func (s *Screen) copyValue() {
+	what := "the whole tab"
+	if s.pager().OnJSON() {
+		what = cmp.Or(s.pager().Path(), "the value")
+	}
+	s.host.Copy(what, s.pager().Value())
+}
+
+func (s *Screen) tabNames() (names []string) {
+	for _, tab := range s.tabs {
+		names = append(names, tab.Title)
+	}
+	return names
+}
+
+// View implements [screen.Screen].
+func (s *Screen) View(width, height int) []string {
+	inner, room := frame.Inside(width, height)
+	if pageWidth := max(inner-2, 20); s.draw != nil && pageWidth != s.width {
+		s.width = pageWidth
+		s.replace(s.draw(pageWidth))
+	}
+	var lines []string
+	if len(s.tabs) > 1 {
+		lines = []string{frame.Tabs(s.tabNames(), s.tab), ""}
+	}
+	page, percent := s.pager().View(inner, room-len(lines))
+	box := frame.Titled(s.Title)
+	box.Status, box.Foot = s.Status, theme.Key.Render(text.Line(s.pager().Path()))
+	if percent < 100 {
+		box.Note = theme.Muted.Render(fmt.Sprintf("↓ %d%%", percent))
+	}
+	return box.Draw(append(lines, page...), width, height)
+}

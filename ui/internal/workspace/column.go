@@ -1,0 +1,120 @@
+package workspace
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/schemas"
+)
+
+// A Column is a model with its settings, and its latest result for each case.
+type Column struct {
+	// Settings holds what the user has set. Complete adds the scenario's values for the rest.
+	Settings, Complete engine.Column
+	// Origin says where a run that was made elsewhere came from, such as the
+	// history. Such a column stays as it is when the others run or change.
+	Origin string
+	// Issues is what lint predicts, and Fault is why the column cannot run at all.
+	Issues []schemas.Issue
+	Fault  error
+
+	results map[string]*Result
+	// shown is the case whose result is on show.
+	shown string
+	tally Tally
+}
+
+// NewColumn returns a column that has not run.
+func NewColumn(settings engine.Column) *Column {
+	return &Column{Settings: settings, Complete: settings, results: map[string]*Result{}}
+}
+
+// ColumnOf returns a column that shows a finished run.
+func ColumnOf(run *engine.Run, origin string) *Column {
+	c := NewColumn(run.Column)
+	c.Origin, c.shown = origin, run.Case
+	c.set(run.Case, resultOf(run))
+	return c
+}
+
+// Name returns the column's label, or else its model.
+func (c *Column) Name() string { return cmp.Or(c.Settings.Label, c.Settings.Model) }
+
+// Case returns the name of the case on show.
+func (c *Column) Case() string { return c.shown }
+
+// Result returns the result for the case on show, or nil.
+func (c *Column) Result() *Result { return c.results[c.shown] }
+
+// ResultOf returns the result for a case, or nil.
+func (c *Column) ResultOf(caseName string) *Result { return c.results[caseName] }
+
+// Run returns the finished run of the case on show, or nil.
+func (c *Column) Run() *engine.Run {
+	if r := c.Result(); r != nil {
+		return r.Run
+	}
+	return nil
+}
+
+// Tally sums up the column's results for all cases.
+func (c *Column) Tally() Tally { return c.tally }
+
+// set replaces the result for a case, or removes it if r is nil.
+func (c *Column) set(caseName string, r *Result) {
+	c.tally.add(c.results[caseName], -1)
+	c.tally.add(r, 1)
+	if c.results[caseName] = r; r == nil {
+		delete(c.results, caseName)
+	}
+}
+
+func (c *Column) stop() {
+	for _, r := range c.results {
+		r.stop()
+	}
+}
+
+// clear stops the column's runs and forgets its results.
+func (c *Column) clear() {
+	c.stop()
+	c.results, c.tally = map[string]*Result{}, Tally{}
+}
+
+// Settings returns the settings of each column.
+func Settings(columns []*Column) (settings []engine.Column) {
+	for _, c := range columns {
+		settings = append(settings, c.Settings)
+	}
+	return settings
+}
+
+// Models returns the model of each column.
+func Models(columns []engine.Column) (models []string) {
+	for _, c := range columns {
+		models = append(models, c.Model)
+	}
+	return models
+}
+
+// SameButStrategy reports whether two columns differ at most in their strategy.
+func SameButStrategy(a, b engine.Column) bool {
+	a.Strategy = b.Strategy
+	return reflect.DeepEqual(a, b)
+}
+
+// Simulated reports whether all the models are simulated, and so cost nothing.
+func Simulated(models ...string) bool {
+	return !slices.ContainsFunc(models, func(model string) bool { return !strings.HasPrefix(model, "sim:") })
+}
+
+// Runs returns the finished run on show in each column.
+func Runs(columns []*Column) (runs []*engine.Run) {
+	for _, c := range columns {
+		runs = append(runs, c.Run())
+	}
+	return runs
+}

@@ -1,0 +1,119 @@
+package workspace
+
+import (
+	"time"
+
+	"github.com/schemaplay/schemaplay/engine"
+)
+
+// A Result is one column's run of one case, finished or not.
+type Result struct {
+	// Run is set once the run has finished, and Err if it could not start.
+	Run *engine.Run
+	Err error
+	// Events holds the events so far, until Run is set.
+	Events  []engine.Event
+	Started time.Time
+	// Scenario is what is being run.
+	Scenario *engine.Scenario
+	// Stale is set if the scenario has changed since the run.
+	Stale bool
+	// Open marks a recorded conversation that its app has not finished.
+	Open bool
+
+	inputs uint64
+	turns  []*engine.Turn
+	cancel func()
+}
+
+func resultOf(run *engine.Run) *Result { return &Result{Run: run, Scenario: run.Scenario} }
+
+// Running reports whether the run is under way. A nil result is not.
+func (r *Result) Running() bool { return r != nil && r.cancel != nil }
+
+// Failed reports whether the run has finished with [engine.Fail]. A nil result has not.
+func (r *Result) Failed() bool { return r != nil && r.Run != nil && r.Run.Status == engine.Fail }
+
+// Turns returns the turns that have been answered. A nil result has none.
+func (r *Result) Turns() []*engine.Turn {
+	switch {
+	case r == nil:
+		return nil
+	case r.Run != nil:
+		return r.Run.Turns
+	}
+	return r.turns
+}
+
+// Add appends the run's next event.
+func (r *Result) Add(e engine.Event) {
+	r.Events = append(r.Events, e)
+	if e.Kind == engine.Replied {
+		r.turns = append(r.turns, e.Record)
+	}
+}
+
+func (r *Result) stop() {
+	if r.Running() {
+		r.cancel()
+	}
+}
+
+// Start records that a column has begun a job, which cancel stops. It replaces
+// the column's result for the job's case.
+func (w *Workspace) Start(c *Column, job engine.Job, cancel func()) *Result {
+	r := &Result{Scenario: job.Scenario, Started: time.Now(), inputs: w.inputs, cancel: cancel}
+	c.results[job.Case].stop()
+	c.set(job.Case, r)
+	return r
+}
+
+// Continue is like Start, for a job that continues the column's run. The new
+// result is stale if that run was.
+func (w *Workspace) Continue(c *Column, job engine.Job, cancel func()) *Result {
+	previous := c.Result()
+	r := w.Start(c, job, cancel)
+	if c.shown = job.Case; previous != nil {
+		r.inputs, r.Stale = previous.inputs, previous.Stale
+	}
+	return r
+}
+
+// Finish records how a result from [Workspace.Start] ended.
+func (c *Column) Finish(caseName string, r *Result, run *engine.Run, err error) {
+	current := c.results[caseName] == r
+	if current {
+		c.set(caseName, nil)
+	}
+	r.Run, r.Err, r.Events, r.turns, r.cancel = run, err, nil, nil, nil
+	if current {
+		c.set(caseName, r)
+	}
+}
+
+// A Tally counts results.
+type Tally struct{ Running, Finished, Passed int }
+
+// TallyOf returns the tally of one result, which may be nil.
+func TallyOf(r *Result) (t Tally) {
+	t.add(r, 1)
+	return t
+}
+
+// Plus returns the sum of two tallies.
+func (t Tally) Plus(u Tally) Tally {
+	return Tally{t.Running + u.Running, t.Finished + u.Finished, t.Passed + u.Passed}
+}
+
+// add counts a result n times.
+func (t *Tally) add(r *Result, n int) {
+	switch {
+	case r.Running():
+		t.Running += n
+	case r != nil && r.Run != nil:
+		t.Finished += n
+		if r.Run.Status == engine.Pass {
+			t.Passed += n
+		}
+	}
+}

@@ -1,0 +1,189 @@
+// Package workspace holds the state that the playground's screens share: the
+// open scenario, the edits to it, and the columns with their results.
+//
+// Begin at [Workspace]. The package knows no terminal and starts no goroutine.
+// Only the playground's main goroutine may use its values.
+package workspace
+
+import (
+	"errors"
+	"hash/maphash"
+	"reflect"
+	"slices"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/ui/internal/scenarioedit"
+)
+
+// A Workspace is the open scenario and its columns.
+type Workspace struct {
+	Columns
+	// OnChange is called after each change to the scenario or to the columns' settings.
+	OnChange func()
+
+	source Source
+	// resolved is the scenario with its files inline, and inputs is a hash of all of it but the models.
+	resolved *document.Node
+	inputs   uint64
+	cases    []string
+	selected string
+	// faulty holds the text of each field whose last edit could not be applied.
+	faulty map[scenarioedit.Field]string
+	// customColumns is set once the columns differ from the scenario's models.
+	customColumns bool
+	recording     bool
+	version       int
+}
+
+// New returns an empty workspace. One that is recording takes any number of columns.
+func New(recording bool) *Workspace {
+	return &Workspace{OnChange: func() {}, faulty: map[scenarioedit.Field]string{}, recording: recording}
+}
+
+// Draft returns the scenario with its edits, or nil if none is open.
+func (w *Workspace) Draft() *scenarioedit.Draft { return w.source.Draft }
+
+// Resolved returns the scenario with its files inline. The caller must not change it.
+func (w *Workspace) Resolved() *document.Node { return w.resolved }
+
+// Path returns the file or example that was opened.
+func (w *Workspace) Path() string { return w.source.Path }
+
+// Fault returns the error from the last attempt to read the scenario's files.
+func (w *Workspace) Fault() error { return w.source.Fault }
+
+// Recording reports whether the columns receive a recorded app's conversations.
+func (w *Workspace) Recording() bool { return w.recording }
+
+// Version changes whenever the scenario, the selected case, the columns or their lint does.
+func (w *Workspace) Version() int { return w.version }
+
+// Cases returns the names of the scenario's cases. The caller must not change them.
+func (w *Workspace) Cases() []string { return w.cases }
+
+// Case returns the name of the case whose results the columns show.
+func (w *Workspace) Case() string { return w.selected }
+
+// SelectCase makes the columns show their results for another case.
+func (w *Workspace) SelectCase(name string) {
+	w.selected = name
+	for _, c := range w.Own() {
+		c.shown = name
+	}
+	w.version++
+}
+
+// Open replaces the scenario, and sets up a column for each of its runs or
+// models. The given models replace the scenario's. If there are none at all,
+// the present columns' models are kept.
+func (w *Workspace) Open(source Source, models []string) {
+	previous := Models(Settings(w.Own()))
+	w.removeIf(func(*Column) bool { return true })
+	w.setSource(source)
+	w.customColumns = len(models) > 0
+
+	switch {
+	case source.Fault != nil:
+	case len(source.Runs) > 0:
+		w.openRuns(source.Runs, models)
+	case len(source.Draft.Columns(models...)) > 0:
+		w.setColumns(source.Draft.Columns(models...))
+	case len(previous) > 0:
+		w.appendModels(previous)
+		w.customColumns = true
+	default:
+		w.appendModels([]string{"sim:good"})
+	}
+	w.Refresh()
+}
+
+func (w *Workspace) setSource(source Source) {
+	w.source, w.selected, w.faulty = source, "", map[scenarioedit.Field]string{}
+	w.setDraft(source.Draft)
+}
+
+// openRuns gives each run of a session a column. If there are too many, only
+// the first run of each model has one.
+func (w *Workspace) openRuns(runs []*engine.Run, models []string) {
+	w.selected, w.customColumns = runs[0].Case, true
+	for _, run := range runs {
+		sameModel := func(c *Column) bool { return SameButStrategy(c.Settings, run.Column) }
+		if len(runs) <= MaxColumns || len(w.list) < MaxColumns && !slices.ContainsFunc(w.list, sameModel) {
+			c := ColumnOf(run, "")
+			c.Result().inputs = w.inputs
+			w.list = append(w.list, c)
+		}
+	}
+	w.appendModels(models)
+}
+
+func (w *Workspace) appendModels(models []string) {
+	for _, model := range models {
+		w.list = append(w.list, NewColumn(engine.Column{Model: model}))
+	}
+}
+
+// setColumns replaces the user's own columns. One whose settings are still wanted keeps its results.
+func (w *Workspace) setColumns(wanted []engine.Column) {
+	var columns []*Column
+	for _, settings := range wanted {
+		i := slices.IndexFunc(w.list, func(c *Column) bool {
+			return c.Origin == "" && reflect.DeepEqual(c.Settings, settings) && !slices.Contains(columns, c)
+		})
+		if i < 0 {
+			columns = append(columns, NewColumn(settings))
+		} else {
+			columns = append(columns, w.list[i])
+		}
+	}
+	w.removeIf(func(c *Column) bool { return c.Origin == "" && !slices.Contains(columns, c) })
+	w.list = slices.Concat(columns, w.Where(func(c *Column) bool { return c.Origin != "" }))
+}
+
+var inputsSeed = maphash.MakeSeed()
+
+// setDraft replaces the draft and what is derived from it.
+func (w *Workspace) setDraft(d *scenarioedit.Draft) {
+	w.source.Draft, w.resolved, w.inputs, w.cases = d, nil, 0, nil
+	if d == nil {
+		return
+	}
+	w.resolved, w.cases = Resolve(d.Scenario), d.Cases()
+	inputs := document.Node{Kind: document.Object, Members: slices.Clone(w.resolved.Members)}
+	inputs.Delete("models")
+	w.inputs = maphash.Bytes(inputsSeed, inputs.JSON())
+}
+
+// Refresh brings the columns up to date with the scenario, and calls OnChange.
+func (w *Workspace) Refresh() {
+	if d := w.Draft(); d != nil {
+		if !slices.Contains(w.cases, w.selected) {
+			w.selected = w.cases[0]
+		}
+		for _, c := range w.Own() {
+			c.Complete = d.Complete(c.Settings)
+			if c.Result() == nil || !slices.Contains(w.cases, c.shown) {
+				c.shown = w.selected
+			}
+			for _, r := range c.results {
+				r.Stale = r.inputs != w.inputs
+			}
+		}
+	}
+	w.version++
+	w.OnChange()
+}
+
+// Watched lists the files whose change calls for a reload.
+func (w *Workspace) Watched() []string {
+	switch fault, ok := errors.AsType[*document.Error](w.Fault()); {
+	case w.Draft() != nil:
+		return w.Draft().Watched()
+	case ok:
+		return []string{w.Path(), fault.File}
+	case w.Path() != "":
+		return []string{w.Path()}
+	}
+	return nil
+}
