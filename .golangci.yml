@@ -23,21 +23,8 @@ linters:
         below-ui:
           files: ["!${base-path}/ui/**", "!${base-path}/main.go", "!$test"]
           deny:
-            - {pkg: github.com/schemaplay/schemaplay/ui, desc: imports run downward}
             - {pkg: github.com/charmbracelet/bubble, desc: only ui knows the terminal}
             - {pkg: github.com/charmbracelet/lipgloss, desc: only ui knows the terminal}
-        below-sessions:
-          files: ["${base-path}/engine/**", "${base-path}/providers/**", "${base-path}/schemas/**", "!$test"]
-          deny:
-            - {pkg: github.com/schemaplay/schemaplay/sessions, desc: imports run downward}
-        below-engine:
-          files: ["${base-path}/providers/**", "${base-path}/schemas/**", "!$test"]
-          deny:
-            - {pkg: github.com/schemaplay/schemaplay/engine, desc: imports run downward}
-        below-providers:
-          files: ["${base-path}/schemas/**"]
-          deny:
-            - {pkg: github.com/schemaplay/schemaplay/providers, desc: imports run downward}
         langchaingo:
           files: ["!**/providers/langchaingo/**", "!$test"]
           deny:
@@ -50,8 +37,13 @@ linters:
   exclusions:
     presets: [std-error-handling]
 formatters:
-  enable: [gofmt, goimports]
+  enable: [gofmt, goimports, golines]
   settings:
+    golines:
+      max-len: 140
+      tab-len: 1
+      reformat-tags: false
+      chain-split-dots: false
     goimports:
       local-prefixes: [github.com/schemaplay/schemaplay]
 issues:

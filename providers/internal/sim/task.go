@@ -189,7 +189,7 @@ func (t *task) next() step {
 	return step{kind: writeProse}
 }
 
-// wasValid reports whether the last call to a tool fitted its schema.
+// wasValid reports whether the last call to a tool followed its schema.
 func (t *task) wasValid(tool wire.Tool) bool {
 	for _, m := range slices.Backward(t.request.Messages) {
 		for _, call := range m.Calls {
