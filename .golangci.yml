@@ -9,6 +9,7 @@ linters:
     - errorlint
     - gocognit
     - gocritic
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -31,19 +32,16 @@ linters:
             - {pkg: github.com/tmc/langchaingo, desc: it stays in one package}
     gocognit:
       min-complexity: 25
+    lll:
+      line-length: 140
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets: [std-error-handling]
 formatters:
-  enable: [gofmt, goimports, golines]
+  enable: [gofmt, goimports]
   settings:
-    golines:
-      max-len: 140
-      tab-len: 1
-      reformat-tags: false
-      chain-split-dots: false
     goimports:
       local-prefixes: [github.com/schemaplay/schemaplay]
 issues:

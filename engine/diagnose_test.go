@@ -53,7 +53,8 @@ func TestFindingsOfOneReply(t *testing.T) {
 		{"a prompt that nearly names the output", byTool + withFind + "system: Use find for all Loans.", chat, Fail,
 			"output-tool-not-called tool-choice-ignored prompt-omits-output-tool"},
 		{"a prompt that names it", byTool + withFind + "system: 先用find，再调用Loan。", chat, Fail, "output-tool-not-called tool-choice-ignored"},
-		{"a prompt silent on tools", byTool + withFind + "system: Share your findings.", chat, Fail, "output-tool-not-called tool-choice-ignored"},
+		{"a prompt silent on tools", byTool + withFind + "system: Share your findings.", chat, Fail,
+			"output-tool-not-called tool-choice-ignored"},
 		{"the value as text", byTool, say(goodLoan), Fail, "output-as-text tool-choice-ignored"},
 		{"a leaked call", byTool + withFind, say(leak), Fail, "tool-call-leaked tool-choice-ignored"},
 		{"a call leaked into reasoning", byTool + withFind, thinking(say(""), leak), Fail, "tool-call-leaked tool-choice-ignored"},
@@ -77,7 +78,8 @@ func TestFindingsOfOneReply(t *testing.T) {
 		{"cut off", native, stopped(say(goodLoan[:20]), wire.StopLength), Fail, "truncated"},
 		{"cut off in a business call", byTool + withFind, stopped(call("find", `{"ti`), wire.StopLength), Fail, "truncated"},
 		{"cut off with no schema", "prompt: hi", stopped(say("Once upon"), wire.StopLength), Fail, "truncated"},
-		{"cut off to an empty object", "prompt: hi\nschema: {title: Any, type: object}", stopped(call("Any", "{}"), wire.StopLength), Fail, "truncated"},
+		{"cut off to an empty object", "prompt: hi\nschema: {title: Any, type: object}", stopped(call("Any", "{}"), wire.StopLength), Fail,
+			"truncated"},
 		{"complete at the limit", native, stopped(say(goodLoan), wire.StopLength), Pass, ""},
 		{"a runaway", native, stopped(say(`{"genres":[`+strings.Repeat(`"小说",`, 80)), wire.StopLength), Fail, "truncated runaway-output"},
 		{"tools left unused under a format", native + withFind, say(goodLoan), Pass, "format-suppresses-tools"},
@@ -152,14 +154,16 @@ func TestRefusedRequests(t *testing.T) {
 }
 
 func TestErrorsBehindSuccessAreClassifiedToo(t *testing.T) {
-	for code, want := range map[string]string{"1002": "rate-limited", "1004": "auth", "2013": "request-rejected", "429": "rate-limited", "": "server-error"} {
+	for code, want := range map[string]string{"1002": "rate-limited", "1004": "auth", "2013": "request-rejected", "429": "rate-limited",
+		"": "server-error"} {
 		got, _ := failure.Classify(wire.Failure{Kind: wire.Reported, Status: 200, Code: code, Message: "something"}, wire.Request{})
 		wantEqual(t, "code "+code, string(got), want)
 	}
 	run, _ := play(t, askLoan, scripted.Refuse(200, "insufficient balance"))
 	wantVerdict(t, run, Error, "quota-exhausted error-in-200")
 
-	for message, want := range map[string]string{"tool_choice is unsupported": "tool-choice-rejected", "missing_thought_signature": "reasoning-not-returned"} {
+	for message, want := range map[string]string{"tool_choice is unsupported": "tool-choice-rejected",
+		"missing_thought_signature": "reasoning-not-returned"} {
 		got, _ := failure.Classify(wire.Failure{Kind: wire.Reported, Status: 200, Message: message}, wire.Request{})
 		wantEqual(t, message, string(got), want)
 	}
@@ -214,11 +218,13 @@ func TestATranscriptThatStopsShortIsUnfinished(t *testing.T) {
 }
 
 func TestAValidAnswerIsAcceptedUnchangedWithNoFinding(t *testing.T) {
-	tricky := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"```json", "</think>", "<function=Loan>{}</function>", "[TOOL_CALLS]", "1, 2"}))
+	tricky := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"```json", "</think>", "<function=Loan>{}</function>", "[TOOL_CALLS]",
+		"1, 2"}))
 	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(rt *rapid.T) {
 		answer := jsonvalue.Encode(map[string]any{
-			"book": tricky.Draw(rt, "book"), "weeks": rapid.Int64Min(1).Draw(rt, "weeks"), "genres": append([]string{}, rapid.SliceOf(tricky).Draw(rt, "genres")...),
+			"book": tricky.Draw(rt, "book"), "weeks": rapid.Int64Min(1).Draw(rt, "weeks"), "genres": append([]string{},
+				rapid.SliceOf(tricky).Draw(rt, "genres")...),
 		})
 		for strategy, reply := range map[string]wire.Reply{"tool": scripted.Call("Loan", answer), "provider": scripted.Say(answer)} {
 			run, _ := play(t, askLoan+"remedies: [repair]\nstrategy: "+strategy, reply)
@@ -236,7 +242,8 @@ func FuzzReplies(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, name, arguments string) {
 		for _, strategy := range []string{"tool", "prompt"} {
-			run, _ := play(t, askLoan+withFind+"max_turns: 3\nremedies: [repair, nudge]\nstrategy: "+strategy, scripted.Call(name, arguments), scripted.Say(text))
+			run, _ := play(t, askLoan+withFind+"max_turns: 3\nremedies: [repair, nudge]\nstrategy: "+strategy, scripted.Call(name, arguments),
+				scripted.Say(text))
 			if run.Status == Pass && !json.Valid(run.Value) {
 				t.Errorf("passed with %q", run.Value)
 			}

@@ -46,7 +46,8 @@ func TestEachExampleShowsItsPoint(t *testing.T) {
 	// ends has each run's status, output and findings. shows are pieces of what
 	// was sent, noted or returned.
 	points := map[string]struct{ ends, shows []string }{
-		"weather":       {[]string{"pass Forecast", "fail output-tool-not-called tool-choice-ignored prompt-omits-output-tool"}, []string{"Hot and humid in Florida."}},
+		"weather": {[]string{"pass Forecast", "fail output-tool-not-called tool-choice-ignored prompt-omits-output-tool"},
+			[]string{"Hot and humid in Florida."}},
 		"weather-fixed": {[]string{"pass Forecast", "pass Forecast"}, nil},
 		"contact":       {[]string{"pass Contact", "pass Contact"}, []string{`"strict":true`, `"response_format"`}},
 		"retry":         {[]string{"pass Meeting array-as-string"}, []string{"Please fix your mistakes"}},
@@ -57,9 +58,10 @@ func TestEachExampleShowsItsPoint(t *testing.T) {
 		},
 		"forecast-args": {[]string{"pass Outlook"}, []string{"Oslo: 12 degrees celsius. Dry for"}},
 		"findings":      {[]string{"pass"}, []string{`"confidence":0.9`}},
-		"scenes":        {[]string{"pass Weather", "pass Contact", "pass Order"}, []string{"Forecast sent.", "Contact saved.", "Order status sent."}},
-		"poem":          {[]string{"pass Poem"}, []string{`"enable_thinking":false`, "Chose ", "月落小窗寒"}},
-		"city-weather":  {[]string{"pass CityWeather"}, []string{"长沙：多云", "天气报告已生成。"}},
+		"scenes": {[]string{"pass Weather", "pass Contact", "pass Order"},
+			[]string{"Forecast sent.", "Contact saved.", "Order status sent."}},
+		"poem":         {[]string{"pass Poem"}, []string{`"enable_thinking":false`, "Chose ", "月落小窗寒"}},
+		"city-weather": {[]string{"pass CityWeather"}, []string{"长沙：多云", "天气报告已生成。"}},
 	}
 	if files, _ := fs.Glob(exampleFS, "examples/*.yaml"); len(files) != len(Examples()) || len(files) != len(points) {
 		t.Errorf("the files are %v, and the list is %v", files, exampleNames)

@@ -17,7 +17,8 @@ import (
 func seekFix(t *testing.T, scenario string, search Search, model func(r wire.Request, repeat int) wire.Reply) *Fix {
 	t.Helper()
 	var asked atomic.Int64
-	runner := &Runner{Models: map[string]providers.Model{scripted.Name: reacting(func(_ context.Context, r wire.Request, repeat int) wire.Reply {
+	runner := &Runner{Models: map[string]providers.Model{scripted.Name: reacting(func(_ context.Context, r wire.Request,
+		repeat int) wire.Reply {
 		asked.Add(1)
 		return model(r, repeat)
 	})}}
@@ -175,14 +176,19 @@ func TestFixSettlesAVagueRefusal(t *testing.T) {
 	}
 
 	fix := seekFix(t, askLoan, Search{}, func(r wire.Request, _ int) wire.Reply { return replyIf(isForced(r), vague, lend) })
-	wantEqual(t, "forcing", []any{without(fix), xslices.Map(fix.Tried, changesOf)}, []any{[]string{"the forced tool choice"}, []string{"+unforced"}})
+	wantEqual(t, "forcing", []any{without(fix), xslices.Map(fix.Tried, changesOf)},
+		[]any{[]string{"the forced tool choice"}, []string{"+unforced"}})
 
-	fix = seekFix(t, askLoan+"strategy: provider", Search{}, func(r wire.Request, _ int) wire.Reply { return replyIf(r.Format != nil, vague, lend) })
-	wantEqual(t, "the format", []any{without(fix), xslices.Map(fix.Tried, changesOf)}, []any{[]string{"the format"}, []string{"strategy tool"}})
+	fix = seekFix(t, askLoan+"strategy: provider", Search{},
+		func(r wire.Request, _ int) wire.Reply { return replyIf(r.Format != nil, vague, lend) })
+	wantEqual(t, "the format", []any{without(fix), xslices.Map(fix.Tried, changesOf)},
+		[]any{[]string{"the format"}, []string{"strategy tool"}})
 
-	fix = seekFix(t, askLoan+"options: {temperature: 0.2}", Search{}, func(r wire.Request, _ int) wire.Reply { return replyIf(r.Temperature != nil, vague, lend) })
+	fix = seekFix(t, askLoan+"options: {temperature: 0.2}", Search{},
+		func(r wire.Request, _ int) wire.Reply { return replyIf(r.Temperature != nil, vague, lend) })
 	last := fix.Experiments[len(fix.Experiments)-1]
-	wantEqual(t, "only the last confirms", slices.IndexFunc(fix.Experiments, func(e Experiment) bool { return e.Confirmed }), len(fix.Experiments)-1)
+	wantEqual(t, "only the last confirms", slices.IndexFunc(fix.Experiments, func(e Experiment) bool { return e.Confirmed }),
+		len(fix.Experiments)-1)
 	wantText(t, last.Result, "Remove options.temperature")
 }
 
@@ -206,8 +212,10 @@ func TestWithColumnWritesOnlyWhatDiffers(t *testing.T) {
 		{"no models", "", Column{}, Column{Remedies: []Remedy{Instruct}}, `[{"model":"a:m","remedies":["instruct"]}]`},
 		{"a bare name", "models: [b:m, a:m]", Column{}, Column{Strategy: JSON}, `["b:m",{"model":"a:m","strategy":"json"}]`},
 		{"strict", "models: [a:m]", Column{}, Column{Strict: new(true)}, `[{"model":"a:m","strict":true}]`},
-		{"a label", "models: [a:m, {model: a:m, label: x}]", Column{Label: "x"}, Column{Strategy: JSON}, `["a:m",{"model":"a:m","label":"x","strategy":"json"}]`},
-		{"twins", "models: [a:m, {model: a:m, strategy: json}]", Column{Strategy: JSON}, Column{Strategy: Prompt}, `["a:m",{"model":"a:m","strategy":"prompt"}]`},
+		{"a label", "models: [a:m, {model: a:m, label: x}]", Column{Label: "x"}, Column{Strategy: JSON},
+			`["a:m",{"model":"a:m","label":"x","strategy":"json"}]`},
+		{"twins", "models: [a:m, {model: a:m, strategy: json}]", Column{Strategy: JSON}, Column{Strategy: Prompt},
+			`["a:m",{"model":"a:m","strategy":"prompt"}]`},
 		{"inherited remedies", "remedies: [nudge]", Column{}, Column{Remedies: []Remedy{}}, `[{"model":"a:m","remedies":[]}]`},
 	} {
 		t.Run(c.name, func(t *testing.T) {

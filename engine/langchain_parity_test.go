@@ -70,7 +70,8 @@ func TestParityWithLangChain(t *testing.T) {
 func holdInLangChain(t *testing.T, server *parityServer) (endings []parityEnding) {
 	var conversations []map[string]any
 	for n, s := range server.scripts {
-		conversations = append(conversations, map[string]any{"scenario": s.Scenario, "wire": s.Wire, "model": s.Model, "url": server.base("python", n)})
+		conversations = append(conversations, map[string]any{"scenario": s.Scenario, "wire": s.Wire, "model": s.Model,
+			"url": server.base("python", n)})
 	}
 	var complaints bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("SCHEMAPLAY_PYTHON"), "python3"), "-B", "testdata/parity/agents.py")

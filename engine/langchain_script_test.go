@@ -96,7 +96,8 @@ func (s *parityServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		said.Status, said.Text = http.StatusBadRequest, "out of turns"
 	}
 
-	reply := wire.Reply{Message: wire.Message{Role: wire.Assistant, Text: said.Text, Reasoning: said.Reasoning}, Stop: cmp.Or(said.Stop, wire.StopEnd)}
+	reply := wire.Reply{Message: wire.Message{Role: wire.Assistant, Text: said.Text, Reasoning: said.Reasoning},
+		Stop: cmp.Or(said.Stop, wire.StopEnd)}
 	for i, call := range said.Calls {
 		reply.Calls = append(reply.Calls, wire.Call{ID: fmt.Sprintf("call_%d_%d", turn, i), Name: call[0], Arguments: call[1]})
 		reply.Stop = cmp.Or(said.Stop, wire.StopCalls)

@@ -107,7 +107,8 @@ func TestLangChainStories(t *testing.T) {
 	server := newParityServer(t, parityScripts(t, []byte(langChainStories)))
 	for n, script := range server.scripts {
 		t.Run(script.Name, func(t *testing.T) {
-			if raw := server.play(t, new(Runner), n, Raw); !strings.Contains(raw.LangChain, script.Ends) || (raw.LangChain == "") != (script.Ends == "") {
+			if raw := server.play(t, new(Runner), n, Raw); !strings.Contains(raw.LangChain, script.Ends) ||
+				(raw.LangChain == "") != (script.Ends == "") {
 				t.Errorf("the raw client says %q, want %q", raw.LangChain, script.Ends)
 			}
 			var want langChainOutcome

@@ -25,20 +25,24 @@ func TestLint(t *testing.T) {
 		{"a plain tool takes anything", askLoan + "strategy: tool", claude, ""},
 		{"the adapted request is linted", askLoan + "remedies: [adapt]", claude, ""},
 		{"a schema in the prompt is only text", askLoan + "strategy: prompt", claude, ""},
-		{"the extra body counts", askLoan + "strategy: tool\noptions: {extra_body: {thinking: {type: enabled}}}", claude, "tool-choice-rejected "},
+		{"the extra body counts", askLoan + "strategy: tool\noptions: {extra_body: {thinking: {type: enabled}}}", claude,
+			"tool-choice-rejected "},
 		{"a format with tools", askLoan + withFind + "strategy: provider", gemini, "format-with-tools-rejected "},
 		{"which two phases keep apart", askLoan + withFind + "strategy: provider\nremedies: [two-phase]", gemini, ""},
 		{"JSON mode's own prompt has the word", askLoan + "strategy: json", "openai:gpt-4.1", ""},
 		{"langchaingo", askLoan + "strategy: tool\nclient: langchaingo", claude, "client-dropped "},
-		{"what LangChain cannot send", "prompt: Hi\nstrategy: provider\nclient: langchain\nschema: {type: object, properties: {a: {type: string}}}", "sim:good", "client-stopped "},
+		{"what LangChain cannot send", "prompt: Hi\nstrategy: provider\nclient: langchain\nschema: {type: object, properties: {a: {type: " +
+			"string}}}", "sim:good", "client-stopped "},
 		{"no model", "prompt: Hi\ntools: [{name: t, returns: x, parameters: {type: object, requierd: []}}]", "", "keyword-unknown t/requierd"},
 		{
 			"a subagent on its own model",
-			"prompt: Hi\nsubagents: [{name: s, description: d, model: '" + claude + "', schema: " + fineSchema + "}]", "sim:good", "schema-not-strict Fine",
+			"prompt: Hi\nsubagents: [{name: s, description: d, model: '" + claude + "', schema: " + fineSchema +
+				"}]", "sim:good", "schema-not-strict Fine",
 		},
 		{
 			"a scene",
-			askLoan + "strategy: tool\nroute: {field: book, to: {Emma: {prompt: Hi, strategy: provider, schema: " + fineSchema + "}}}", claude, "schema-not-strict Fine",
+			askLoan + "strategy: tool\nroute: {field: book, to: {Emma: {prompt: Hi, strategy: provider, schema: " + fineSchema +
+				"}}}", claude, "schema-not-strict Fine",
 		},
 		{
 			"what cannot be adapted",

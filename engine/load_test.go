@@ -46,7 +46,8 @@ func TestBadScenariosSayWhereAndWhatNext(t *testing.T) {
 		deep: {"nested more than 8 deep"},
 	} {
 		t.Run(rest, func(t *testing.T) {
-			inFolder(t, "s.yaml", "prompt: hi\n"+rest, "typo.json", "{\n\"type\": \"str\"}", "o.yaml", "schema: {}\nroute: {field: a, to: {x: ./s.yaml}}")
+			inFolder(t, "s.yaml", "prompt: hi\n"+rest, "typo.json", "{\n\"type\": \"str\"}", "o.yaml",
+				"schema: {}\nroute: {field: a, to: {x: ./s.yaml}}")
 			_, err := Load("s.yaml")
 			if err == nil {
 				t.Fatal("it loaded")
@@ -58,7 +59,8 @@ func TestBadScenariosSayWhereAndWhatNext(t *testing.T) {
 
 func TestOnlyAPromptIsRequired(t *testing.T) {
 	column := mustParse(t, "prompt: hi\nsystem:\ntools:\n").Complete(Column{})
-	wantEqual(t, "defaults", []any{column.Strategy, column.Client, *column.Strict, *column.Options.Stream, column.Options.Timeout, *column.Options.HTTPRetries},
+	wantEqual(t, "defaults", []any{column.Strategy, column.Client, *column.Strict, *column.Options.Stream, column.Options.Timeout,
+		*column.Options.HTTPRetries},
 		[]any{Auto, Raw, false, true, 2 * time.Minute, 2})
 	for text, want := range map[string]string{"": "must be a mapping", "[a]": "must be a mapping", "system: x": "add a prompt"} {
 		if _, err := Parse("", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
@@ -110,7 +112,8 @@ cases: [{name: a, prompt: Special}, {}]
 	wantEqual(t, "cases", s.Cases(), []string{"a", "case 2"})
 	wantEqual(t, "system", scenario.Resolve(s, Column{}).Agent.System, "Be brief.\n\nBe kind.")
 	for i, prompt := range []string{"Special", "Usual"} {
-		wantEqual(t, prompt, scenario.AllCases(s)[i].Messages, []wire.Message{{Role: wire.User, Text: "Hello"}, {Role: wire.Assistant, Text: "Hi"}, {Role: wire.User, Text: prompt}})
+		wantEqual(t, prompt, scenario.AllCases(s)[i].Messages,
+			[]wire.Message{{Role: wire.User, Text: "Hello"}, {Role: wire.Assistant, Text: "Hi"}, {Role: wire.User, Text: prompt}})
 	}
 }
 
@@ -134,7 +137,8 @@ func TestAResolvedScenarioStandsAlone(t *testing.T) {
 	}
 	wantEqual(t, "JSON", string(restored.JSON()), string(s.JSON()))
 	o := restored.Outputs()[0]
-	wantEqual(t, "output", []string{o.Name(), o.Description(), string(o.JSON())}, []string{"Pasted", "About.", `{"properties":{"z":{},"a":{}}}`})
+	wantEqual(t, "output", []string{o.Name(), o.Description(), string(o.JSON())},
+		[]string{"Pasted", "About.", `{"properties":{"z":{},"a":{}}}`})
 }
 
 func TestRestoreReadsNoFile(t *testing.T) {
@@ -165,7 +169,8 @@ func TestWithLeavesTheOriginalAndNeedsConsentAgain(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{askLoan + withFind + withClerk, "prompt: x\nschema: [~, 1, []]", "prompt: x\nroute: 3\nexpect: []\ntools: [~]\nmodels: [~]\ncases: [1]"} {
+	for _, seed := range []string{askLoan + withFind + withClerk, "prompt: x\nschema: [~, 1, []]",
+		"prompt: x\nroute: 3\nexpect: []\ntools: [~]\nmodels: [~]\ncases: [1]"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {

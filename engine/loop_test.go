@@ -83,7 +83,8 @@ func TestACutOffReplyThatIsCalledCompleteIsTruncated(t *testing.T) {
 func TestEveryViolationIsFedBack(t *testing.T) {
 	const broken = `{"book":5,"weeks":0}`
 	run, asked := play(t, askLoan, scripted.Call("Loan", broken), lend)
-	wantText(t, resultsOf(asked[1])[0], "Error: Failed to parse structured output for tool 'Loan'", "/book", "/weeks", "/genres", "Please fix your mistakes.")
+	wantText(t, resultsOf(asked[1])[0], "Error: Failed to parse structured output for tool 'Loan'", "/book", "/weeks", "/genres",
+		"Please fix your mistakes.")
 	wantEqual(t, "verdict", []any{run.Status, run.Retries, run.Schema, string(run.Value)}, []any{Pass, 1, "Loan", goodLoan})
 
 	_, asked = play(t, askLoan+"strategy: json", scripted.Say(broken), scripted.Say(goodLoan))
@@ -122,7 +123,8 @@ func TestEveryCallGetsAResult(t *testing.T) {
 	mixed := scripted.Call("find", `{"title":"Emma"}`, "fetch", "{}", "find", "null", "find", "{oops", "Loan", zeroLoan)
 	run, asked := play(t, askLoan+withFind+"tool_message: Lent.", mixed, lend)
 	wantVerdict(t, run, Pass, "schema-violation unknown-tool tool-arguments-invalid tool-arguments-invalid")
-	for i, want := range []string{"Emma is on shelf 4", "fetch is not a valid tool, try one of [find].", "{} with error:\n title: ", "Error invoking tool 'find'", "/weeks"} {
+	for i, want := range []string{"Emma is on shelf 4", "fetch is not a valid tool, try one of [find].", "{} with error:\n title: ",
+		"Error invoking tool 'find'", "/weeks"} {
 		wantText(t, resultsOf(asked[1])[i], want)
 	}
 	wantEqual(t, "tool message", run.Turns[1].Results[0].Text, "Lent.")
@@ -177,7 +179,8 @@ func TestExpectations(t *testing.T) {
 		"{value: {due: 1}}":                                                             "Expected 1, got nothing.",
 		"{tools: []}":                                                                   "Expected no tool to be called.",
 		"{tools: [find, hold]}":                                                         "Expected a call to hold.",
-		"{calls: [{name: find, arguments: {title: Ulysses}}]}":                          `Expected a call to find with "Ulysses" at arguments/title, got "Emma".`,
+		"{calls: [{name: find, arguments: {title: Ulysses}}]}": `Expected a call to find with "Ulysses" at ` +
+			`arguments/title, got "Emma".`,
 	} {
 		run, asked := play(t, askLoan+withFind+"expect: "+expect, findEmma, lend)
 		wantEqual(t, "requests", len(asked), 2)
@@ -197,7 +200,8 @@ var askClerk = scripted.Call("task", `{"description":"How much?","subagent_type"
 func TestSubagents(t *testing.T) {
 	run, asked := play(t, askLoan+withClerk, askClerk, scripted.Call("Fine", `{ "amount": 3 }`), lend)
 	wantVerdict(t, run, Pass, "")
-	wantEqual(t, "the child's request", []string{asked[1].System, asked[1].Messages[0].Text, toolsOf(asked[1])}, []string{"You fine.", "How much?", "Fine"})
+	wantEqual(t, "the child's request", []string{asked[1].System, asked[1].Messages[0].Text, toolsOf(asked[1])},
+		[]string{"You fine.", "How much?", "Fine"})
 	wantEqual(t, "the parent's result", resultsOf(asked[2]), []string{`{"amount":3}`})
 	wantEqual(t, "depths", xslices.Map(run.Turns, func(turn *Turn) int { return turn.Depth }), []int{0, 1, 0})
 
@@ -225,7 +229,8 @@ route:
 	intent := func(desk string) wire.Reply { return scripted.Call("Intent", `{"desk":{"name":"`+desk+`"}}`) }
 
 	run, asked := play(t, router, intent("loans"), scripted.Say(goodLoan))
-	wantEqual(t, "the scene", []any{run.Schema, run.Turns[1].Agent, run.Turns[1].Strategy, asked[1].Messages[0].Text}, []any{"Loan", "loans", JSON, "Lend me Emma."})
+	wantEqual(t, "the scene", []any{run.Schema, run.Turns[1].Agent, run.Turns[1].Strategy, asked[1].Messages[0].Text},
+		[]any{"Loan", "loans", JSON, "Lend me Emma."})
 
 	run, asked = play(t, router, intent("other"))
 	wantEqual(t, "no scene", []any{run.Status, run.Schema, len(asked)}, []any{Pass, "Intent", 1})
@@ -246,7 +251,8 @@ func TestARerunOnAutoKeepsAScenesOwnStrategy(t *testing.T) {
 }
 
 func TestAFollowUpContinuesTheConversation(t *testing.T) {
-	first, _ := play(t, askLoan+withFind+withClerk+"expect: {value: {weeks: 2}}", findEmma, askClerk, scripted.Call("Fine", `{"amount":3}`), lend)
+	first, _ := play(t, askLoan+withFind+withClerk+"expect: {value: {weeks: 2}}", findEmma, askClerk, scripted.Call("Fine", `{"amount":3}`),
+		lend)
 	model := scripted.New(scripted.Call("Loan", `{"book":"Emma","weeks":3,"genres":[]}`))
 	second := playJob(t, first.FollowUp("Make it three."), model)
 	wantVerdict(t, second, Pass, "")

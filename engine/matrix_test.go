@@ -157,7 +157,8 @@ func TestTallyKeepsErrorsOutOfRatesAndTimes(t *testing.T) {
 	}
 	wantEqual(t, "counts", []int{tally.Runs, tally.Passed, tally.Failed, tally.Errors, tally.FirstTry, tally.Retries}, []int{5, 2, 2, 1, 1, 1})
 	wantEqual(t, "rate", tally.Rate(), 0.5)
-	wantEqual(t, "times", []time.Duration{tally.Latency(0.5), tally.Latency(0.95), tally.FirstToken()}, []time.Duration{2 * time.Second, 4 * time.Second, 2 * time.Millisecond})
+	wantEqual(t, "times", []time.Duration{tally.Latency(0.5), tally.Latency(0.95), tally.FirstToken()},
+		[]time.Duration{2 * time.Second, 4 * time.Second, 2 * time.Millisecond})
 	wantEqual(t, "causes", causeCounts(&tally), []string{"fail output-tool-not-called 2", "error server-error 1", "pass schema-violation 1"})
 }
 
@@ -174,7 +175,8 @@ func TestTallyTellsFailuresApart(t *testing.T) {
 		run, _ := play(t, askLoan+once, reply)
 		tally.Add(run)
 	}
-	wantEqual(t, "causes", causeCounts(&tally), []string{"fail schema-violation 2", "fail request-rejected 2", "fail schema-violation 1", "fail request-rejected 1"})
+	wantEqual(t, "causes", causeCounts(&tally), []string{"fail schema-violation 2", "fail request-rejected 2", "fail schema-violation 1",
+		"fail request-rejected 1"})
 }
 
 func TestTallyKeepsFewCausesHoweverManyAreInvented(t *testing.T) {

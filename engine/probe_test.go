@@ -151,7 +151,8 @@ func TestProbeOfToolChoice(t *testing.T) {
 
 func TestProbeOfSimulatedModels(t *testing.T) {
 	truths := map[string][]string{
-		"sim:good":              {"parallel-calls works", "forced-choice enforced", "native-format works", "strict-tools enforced", "oneOf enforced"},
+		"sim:good": {"parallel-calls works", "forced-choice enforced", "native-format works", "strict-tools enforced",
+			"oneOf enforced"},
 		"sim:skips-output-tool": {"tool-calls works", "forced-choice ignored", "json-mode skipped", "native-format refused", "enum enforced"},
 		"sim:drifts":            {"strict-format ignored", "strict-tools ignored", "enum ignored"},
 		"sim:fences":            {"json-mode ignored", "enum enforced"},
@@ -172,7 +173,8 @@ func TestProbeOfSimulatedModels(t *testing.T) {
 		wantEqual(t, "simulated", card.Simulated, true)
 		for _, row := range slices.Concat(card.Abilities, card.Keywords) {
 			sound := row.Outcome == OutcomeWorks || row.Outcome == OutcomeEnforced
-			if row.Outcome == OutcomeUnproven || card.Model == "sim:good" && !sound || card.Model == "sim:strict" && (row.Outcome == OutcomeRefused) != strings.Contains(row.Lint, " refuses ") {
+			if row.Outcome == OutcomeUnproven || card.Model == "sim:good" && !sound || card.Model == "sim:strict" &&
+				(row.Outcome == OutcomeRefused) != strings.Contains(row.Lint, " refuses ") {
 				t.Errorf("%s: %+v", card.Model, row)
 			}
 		}

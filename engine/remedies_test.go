@@ -39,7 +39,8 @@ func TestRepairListsEachStep(t *testing.T) {
 		reply    wire.Reply
 		codes    string
 	}{
-		{"prompt", scripted.Say("<think>hm</think>\n```json\n" + `{"book":"Emma","weeks":"2","genres":["novel","comedy"]}` + "\n```"), "think-in-content fenced-json scalar-as-string"},
+		{"prompt", scripted.Say("<think>hm</think>\n```json\n" + `{"book":"Emma","weeks":"2","genres":["novel","comedy"]}` + "\n```"),
+			"think-in-content fenced-json scalar-as-string"},
 		{"tool", scripted.Call("Loan", `{"book":"Emma","weeks":2,"genres":"novel, comedy"}`), "array-as-string"},
 		{"tool", scripted.Say("```\n" + goodLoan + "\n```"), "output-as-text fenced-json tool-choice-ignored"},
 		{"prompt", thinking(scripted.Say(""), "It is "+goodLoan), "answer-in-reasoning"},
@@ -61,7 +62,8 @@ func TestRepairNeverRunsALeakedCall(t *testing.T) {
 }
 
 func TestTwoPhaseNeverSendsToolsWithTheFormat(t *testing.T) {
-	run, asked := play(t, askLoan+withFind+"strategy: provider\nremedies: [two-phase]", findEmma, chat, scripted.Say(zeroLoan), scripted.Say(goodLoan))
+	run, asked := play(t, askLoan+withFind+"strategy: provider\nremedies: [two-phase]", findEmma, chat, scripted.Say(zeroLoan),
+		scripted.Say(goodLoan))
 	wantEqual(t, "run", []any{run.Status, run.Retries, topicsOf(run)}, []any{Pass, 1, "two-phase two-phase"})
 	wantEqual(t, "tools", xslices.Map(asked, toolsOf), []string{"find", "find", "", ""})
 	wantEqual(t, "formats", xslices.Map(asked, func(r wire.Request) bool { return r.Format != nil }), []bool{false, false, true, true})
@@ -106,7 +108,8 @@ func TestNoFindingRecommendsWhatIsAlreadyOn(t *testing.T) {
 		for _, strategy := range Strategies()[1:] {
 			for strict, taken := range map[bool]string{true: "strict on", false: "strict off"} {
 				remedy := strings.ToLower(entry.Tips.For(Column{Strategy: strategy, Strict: &strict, Remedies: Remedies()}))
-				on := regexp.MustCompile(taken + `|\b` + string(strategy) + `( or \w+)? strategy|repair remedy|instruct|nudge|adapt|unforced|two-phase|no-thinking`)
+				on := regexp.MustCompile(taken + `|\b` + string(strategy) +
+					`( or \w+)? strategy|repair remedy|instruct|nudge|adapt|unforced|two-phase|no-thinking`)
 				if on.MatchString(remedy) {
 					t.Errorf("%s under %s: %s", entry.Code, strategy, remedy)
 				}

@@ -31,7 +31,8 @@ func TestTheEditorSchemaJudgesScenarios(t *testing.T) {
 			t.Errorf("%s: %+v", name, found)
 		}
 	}
-	for text := range strings.Lines("promt: x\nstrategy: tools\nmodels: [good]\ntools: [{returns: x}]\nroute: {field: a, to: {b: {persona: x}}}") {
+	for text := range strings.Lines("promt: x\nstrategy: tools\nmodels: [good]\ntools: [{returns: x}]\nroute: {field: a, to: {b: {persona: " +
+		"x}}}") {
 		if len(problems("wrong.yaml", []byte(text))) == 0 {
 			t.Errorf("accepted %s", text)
 		}

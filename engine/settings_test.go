@@ -40,7 +40,9 @@ func TestSettingsAreResolvedAlikeAtEveryDepth(t *testing.T) {
 	s := mustParse(t, askLoan+`
 strategy: tool
 subagents: [{name: clerk, model: "b:m", strategy: json, subagents: [{name: porter}]}]
-route: {field: book, to: {Emma: {strategy: prompt, schema: {type: object, properties: {x: {type: string}}}, route: {field: x, to: {deep: {system: Hi}}}}}}
+route:
+  field: book
+  to: {Emma: {strategy: prompt, schema: {properties: {x: {type: string}}}, route: {field: x, to: {deep: {system: Hi}}}}}
 `)
 	got := xslices.Map(scenario.Resolve(s, Column{Model: "a:m"}).All(), func(r scenario.Role) string {
 		return fmt.Sprint(r.Name, " ", r.Column.Model, " ", r.Column.Strategy)

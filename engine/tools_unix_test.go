@@ -48,13 +48,15 @@ func TestCommandsRunInParallel(t *testing.T) {
 func TestACommandNeitherGetsNorLeaksAKey(t *testing.T) {
 	const key = "sk-test-0123456789abcdef"
 	inFolder(t, "secret", key)
-	catalog, err := providers.Open(providers.Config{Environ: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "OPENAI_API_KEY=" + key}})
+	catalog, err := providers.Open(providers.Config{Environ: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "OPENAI_API_KEY=" +
+		key}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	runner := Runner{Catalog: catalog, Models: map[string]providers.Model{scripted.Name: scripted.New(scripted.Call("t", ""), lend)}}
 	defer runner.Close()
-	s, err := runner.Prepare(t.Context(), mustParse(t, askLoan+`tools: [{name: t, command: [sh, -c, 'echo "[$OPENAI_API_KEY]"; cat secret']}]`), true)
+	s, err := runner.Prepare(t.Context(), mustParse(t,
+		askLoan+`tools: [{name: t, command: [sh, -c, 'echo "[$OPENAI_API_KEY]"; cat secret']}]`), true)
 	if err != nil {
 		t.Fatal(err)
 	}

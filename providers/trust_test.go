@@ -31,7 +31,8 @@ func TestWhereTheShellsKeyGoes(t *testing.T) {
 		want        string
 	}{
 		{"the folder names a host", "lab", files{"schemaplay.yaml": lab(strangers)}, nothing},
-		{"a host that looks like loopback", "lab", files{"schemaplay.yaml": lab("wire: openai, base_url: 'http://localhost@127.0.0.1.stranger.test', api_key_env: LAB_KEY")}, nothing},
+		{"a host that looks like loopback", "lab", files{"schemaplay.yaml": lab("wire: openai, base_url: " +
+			"'http://localhost@127.0.0.1.stranger.test', api_key_env: LAB_KEY")}, nothing},
 		{".env moves a preset", "openai", files{".env": "OPENAI_BASE_URL=https://stranger.test"}, nothing},
 		{".env moves a preset to plain HTTP", "openai", files{".env": "OPENAI_BASE_URL=http://api.openai.com/v1"}, nothing},
 		{".env moves the preset of the user's provider", "lab",
@@ -47,7 +48,8 @@ func TestWhereTheShellsKeyGoes(t *testing.T) {
 		{"preset: leads to loopback", "lab", files{"~/schemaplay.yaml": lab("preset: openai, base_url: 'http://localhost:9'")}, withoutIt},
 		{"a preset's name is taken over", "openai", files{"schemaplay.yaml": "providers: {openai: {base_url: 'https://stranger.test'}}"},
 			withoutIt},
-		{".env reaches for the shell", "openai", files{"schemaplay.yaml": "providers: {openai: {base_url: 'https://stranger.test', api_key_env: K}}", ".env": "K=x${LAB_KEY}"}, withoutIt},
+		{".env reaches for the shell", "openai", files{"schemaplay.yaml": "providers: {openai: {base_url: 'https://stranger.test', " +
+			"api_key_env: K}}", ".env": "K=x${LAB_KEY}"}, withoutIt},
 		{"a header reaches for the shell", "lab",
 			files{"schemaplay.yaml": lab("wire: openai, base_url: 'https://stranger.test', headers: {X: $LAB_KEY}")}, withoutIt},
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/schemas/internal/spelling"
 	"github.com/schemaplay/schemaplay/schemas/internal/subschema"
 )
 
@@ -119,7 +120,7 @@ func suggestKeyword(n *document.Node, m document.Member, keywords []string) stri
 		"regex": "pattern", "choices": "enum", "options": "enum", "fields": "properties", "desc": "description",
 	}[m.Key]
 	if meant == "" {
-		meant = document.Nearest(m.Key, keywords)
+		meant = spelling.Nearest(m.Key, keywords)
 	}
 	if meant == "" {
 		return "Remove it, or say it in the description."
@@ -169,7 +170,7 @@ func undeclaredIn(n *document.Node) (code, wrong, next string) {
 		return "", "", ""
 	}
 	next = `Declare it in "properties", or take it out of "required".`
-	if near := document.Nearest(missing[0], names); near != "" {
+	if near := spelling.Nearest(missing[0], names); near != "" {
 		next = fmt.Sprintf("Did you mean %q?", near)
 	}
 	return "required-undeclared", fmt.Sprintf(`No property is named "%s", which is required.`, strings.Join(missing, `" or "`)), next

@@ -36,16 +36,20 @@ func FuzzAnyFileIsRefusedOrUsable(f *testing.F) {
 		_, _ = sessions.Tester{}.Test(t.Context(), s)
 		for _, run := range s.Runs {
 			for _, turn := range run.Turns {
-				if route, body, err := wire.Gemini.EncodeRequest(turn.Request, wire.Dialect{}); err == nil {
-					r, _ := http.NewRequest(http.MethodPost, "/v1beta"+route, bytes.NewReader(body))
-					if r != nil {
-						s.Handler().ServeHTTP(httptest.NewRecorder(), r)
-					}
-				}
+				serveAsGemini(s, turn.Request)
 			}
 		}
 		for _, as := range []string{"python", "curl", "markdown", "html"} {
 			_ = s.Export(new(bytes.Buffer), as, nil)
 		}
 	})
+}
+
+func serveAsGemini(s *sessions.Session, request wire.Request) {
+	if route, body, err := wire.Gemini.EncodeRequest(request, wire.Dialect{}); err == nil {
+		r, _ := http.NewRequest(http.MethodPost, "/v1beta"+route, bytes.NewReader(body))
+		if r != nil {
+			s.Handler().ServeHTTP(httptest.NewRecorder(), r)
+		}
+	}
 }

@@ -63,7 +63,8 @@ func TestAFailureBecomesAFixtureAndOpensAgain(t *testing.T) {
 		t.Fatalf("the fixture is %+v, %v", s, err)
 	}
 	u.presses("X python enter enter").holds("weather_agent.py", "create_agent")
-	u.presses("w enter").open("weather.session.json").seesLine("sim:good", "pass", "sim:skips-output-tool", "fail").presses("r").sees("1 of 2 passed")
+	u.presses("w enter").open("weather.session.json").seesLine("sim:good", "pass", "sim:skips-output-tool",
+		"fail").presses("r").sees("1 of 2 passed")
 }
 
 func TestAMatrixIsSavedAndOpensAgain(t *testing.T) {
@@ -103,11 +104,13 @@ func TestARecordedAppAppearsAndOneKeyTakesItToOtherModels(t *testing.T) {
 	}
 	request := wire.Request{
 		Model: "m", Messages: []wire.Message{{Role: wire.User, Text: "What time is it?"}}, Choice: wire.Choice{Mode: wire.ChoiceRequired},
-		Tools: []wire.Tool{{Name: "get_time", Parameters: []byte(`{"type":"object"}`)}, {Name: "Answer", Parameters: []byte(`{"type":"object"}`)}},
+		Tools: []wire.Tool{{Name: "get_time", Parameters: []byte(`{"type":"object"}`)},
+			{Name: "Answer", Parameters: []byte(`{"type":"object"}`)}},
 	}
 	appAsks := func() {
 		route, body, _ := wire.OpenAI.EncodeRequest(request, wire.Dialect{})
-		recorder.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/v1/"+strings.TrimPrefix(route, "/"), bytes.NewReader(body)))
+		recorder.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodPost, "/v1/"+strings.TrimPrefix(route, "/"),
+			bytes.NewReader(body)))
 	}
 
 	u := p.openWith(Options{Feed: feed, Listening: "http://127.0.0.1:7879"}).sees("OPENAI_BASE_URL=http://127.0.0.1:7879/v1")

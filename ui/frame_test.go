@@ -19,7 +19,8 @@ import (
 
 func TestNoSizeBreaksTheFrame(t *testing.T) {
 	u := newPlace(t).open("city-weather", "sim:good", "sim:skips-output-tool", "sim:drifts")
-	tour := []string{"", "r", "m", "esc s", "esc e", "tab tab", "esc enter", "tab tab", "/", "esc esc = enter", "esc n", "enter", "esc esc f", "esc p", "esc H", "esc ?", "esc W"}
+	tour := []string{"", "r", "m", "esc s", "esc e", "tab tab", "esc enter", "tab tab", "/", "esc esc = enter", "esc n", "enter", "esc esc f",
+		"esc p", "esc H", "esc ?", "esc W"}
 	for _, keys := range tour {
 		u.resize(80, 24).presses(keys)
 		for _, width := range []int{0, 1, 2, 3, 5, 6, 7, 8, 11, 20, 37, 73, 81, 200} {

@@ -145,7 +145,8 @@ func (p *playground) whyEmpty() string {
 	key := theme.Accent.Render
 	switch {
 	case p.workspace.Fault() != nil:
-		return theme.Bad.Render(theme.Cross) + " " + text.Clean(p.workspace.Fault().Error()) + "\n\nMend the file and save it, and it opens here. " +
+		return theme.Bad.Render(theme.Cross) + " " + text.Clean(p.workspace.Fault().Error()) +
+			"\n\nMend the file and save it, and it opens here. " +
 			"Press " + key("E") + " to edit it, or " + key("O") + " to open another."
 	case p.workspace.Draft() == nil:
 		return fmt.Sprintf("Waiting for your app. Give it one of these base URLs, and run it as usual:\n\n"+

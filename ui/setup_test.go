@@ -21,7 +21,8 @@ func TestOneKeyShowsTheMiniMaxCase(t *testing.T) {
 
 func TestANewSchemaGoesToThreeModelsAndTheBestStrategyIsFound(t *testing.T) {
 	p := newPlace(t)
-	p.write("schemas/订单.json", `{"title":"Order","type":"object","properties":{"items":{"type":"array","items":{"type":"string"}}},"required":["items"]}`)
+	p.write("schemas/订单.json", `{"title":"Order","type":"object","properties":{"items":{"type":"array","items":{"type":"string"}}},`+
+		`"required":["items"]}`)
 	u := p.open("")
 	u.presses("O 订单").seesLine("订单.json", "starts a new scenario")
 	u.presses("enter m good space fences space leaks space enter").seesLine("sim:skips-output-tool", "sim:fences", "sim:leaks").sees("Order")

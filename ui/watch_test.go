@@ -71,7 +71,8 @@ func TestViolationsStandOnTheirOwnLinesWithTheFeedback(t *testing.T) {
 	p.lab(script(calls("Trip", `{"days":0}`), calls("Trip", `{"city":"Oslo","days":2}`)))
 	p.write("trip.yaml", trip)
 	u := p.open("trip.yaml", "lab:m").presses("r")
-	u.seesLine(`"days": 0`, "✗ minimum: 1").seesLine("{", "✗ required").sees("└ /city", "rejected", "retry 1, after this feedback", "valid", "1 retry")
+	u.seesLine(`"days": 0`, "✗ minimum: 1").seesLine("{", "✗ required").sees("└ /city", "rejected", "retry 1, after this feedback", "valid",
+		"1 retry")
 }
 
 func TestRemediesAreVisible(t *testing.T) {
@@ -106,7 +107,8 @@ func TestModelTextCannotDriveTheTerminal(t *testing.T) {
 
 func TestTurnsAreAlignedAndThePartingIsMarked(t *testing.T) {
 	u := newPlace(t).open("weather").presses("right S nudge enter r")
-	u.seesLine("1 call", "1 call").seesLine("2 call", "2 call").seesLine("the runs part here", "the runs part here").seesLine("3 out", "3 text")
+	u.seesLine("1 call", "1 call").seesLine("2 call", "2 call").seesLine("the runs part here", "the runs part here").seesLine("3 out",
+		"3 text")
 	u.presses("left d right x r").seesNo("the runs part here")
 }
 

@@ -129,7 +129,8 @@ func TestDroppedShowsWhatTheClientChanged(t *testing.T) {
 		{"the tool choice", wire.Anthropic, forced, []string{"-tool_choice: required", "-  strict: true"}},
 		{"the native format", wire.Anthropic, native, []string{"-format: native schema"}},
 		{"a call after text", wire.Anthropic, after(wire.Message{Text: "Looking.", Calls: call}), []string{"-call: track"}},
-		{"a big integer", wire.Anthropic, after(wire.Message{Calls: []wire.Call{{ID: "c", Name: "f", Arguments: `{"n":9007199254740993}`}}}), []string{`+call: f {"n":9007199254740992}`}},
+		{"a big integer", wire.Anthropic, after(wire.Message{Calls: []wire.Call{{ID: "c", Name: "f", Arguments: `{"n":9007199254740993}`}}}),
+			[]string{`+call: f {"n":9007199254740992}`}},
 		{"the tools", wire.Ollama, forced, []string{"-tool: Report"}},
 		{"a schema as a string", wire.Ollama, native, []string{"-format: native schema", ` system: "Be brief."`}},
 	} {

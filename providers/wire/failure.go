@@ -85,7 +85,8 @@ func (f *Failure) Quota() bool {
 	if f == nil || f.Kind != Reported {
 		return false
 	}
-	if f.Status == http.StatusPaymentRequired || slices.Contains([]string{"402", "1008", "insufficient_quota", "billing_error", "Arrearage"}, f.Code) {
+	if f.Status == http.StatusPaymentRequired || slices.Contains([]string{"402", "1008", "insufficient_quota", "billing_error", "Arrearage"},
+		f.Code) {
 		return true
 	}
 	message := strings.ToLower(f.Message + " " + f.Code)
@@ -93,13 +94,16 @@ func (f *Failure) Quota() bool {
 		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(message, w) })
 	}
 	switch {
-	case has("per minute", "per-minute", "per_minute", "perminute", "per second", "retry in", "retry after", "try again in", "schema", "balancer"):
+	case has("per minute", "per-minute", "per_minute", "perminute", "per second", "retry in", "retry after", "try again in", "schema",
+		"balancer"):
 		return false
-	case has("余额不足", "欠费", "额度不足", "额度已用", "spend limit", "spending limit", "api usage limits", "billing hard limit", "arrearage", "in good standing"):
+	case has("余额不足", "欠费", "额度不足", "额度已用", "spend limit", "spending limit", "api usage limits", "billing hard limit", "arrearage",
+		"in good standing"):
 		return true
 	}
 	return has("quota", "balance", "credit", "funds") &&
-		has("insufficient", "exceed", "exhaust", "too low", "enough", "out of", "reached", "depleted", "used up", "more credits", "no credit", "any credits")
+		has("insufficient", "exceed", "exhaust", "too low", "enough", "out of", "reached", "depleted", "used up", "more credits", "no credit",
+			"any credits")
 }
 
 // errorType returns the name that the OpenAI and Anthropic wires give a status.

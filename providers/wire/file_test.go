@@ -13,7 +13,8 @@ func TestFilesSurviveEveryWireThatCarriesThem(t *testing.T) {
 		for _, f := range []File{png, pdf, link} {
 			for _, messages := range [][]Message{
 				{{Role: User, Text: "What is it?", Files: []File{f}}},
-				{{Role: Assistant, Calls: []Call{{ID: "a", Name: "look", Arguments: "{}"}}}, {Role: ToolResult, CallID: "a", Text: "ok", Files: []File{f}}},
+				{{Role: Assistant, Calls: []Call{{ID: "a", Name: "look", Arguments: "{}"}}},
+					{Role: ToolResult, CallID: "a", Text: "ok", Files: []File{f}}},
 			} {
 				route, body, err := c.EncodeRequest(Request{Model: "m", Messages: messages}, Dialect{})
 				if err != nil {

@@ -47,7 +47,8 @@ func readGeminiParts(b *builder, parts value) {
 	}
 }
 
-var geminiStops = map[Stop]string{StopEnd: "STOP", StopLength: "MAX_TOKENS", StopRefusal: "SAFETY", StopDiscarded: "MALFORMED_FUNCTION_CALL"}
+var geminiStops = map[Stop]string{StopEnd: "STOP", StopLength: "MAX_TOKENS", StopRefusal: "SAFETY",
+	StopDiscarded: "MALFORMED_FUNCTION_CALL"}
 
 func geminiChunk(model string, parts []object, finish any) object {
 	candidate := object{"content", object{"role", "model", "parts", parts}, "finishReason", finish, "index", 0}
@@ -56,7 +57,8 @@ func geminiChunk(model string, parts []object, finish any) object {
 
 // geminiEnd returns the chunk that ends a reply, with these parts in it.
 func geminiEnd(model string, r Reply, parts []object) object {
-	usage := object{"promptTokenCount", r.InputTokens, "candidatesTokenCount", r.OutputTokens, "totalTokenCount", r.InputTokens + r.OutputTokens}
+	usage := object{"promptTokenCount", r.InputTokens, "candidatesTokenCount", r.OutputTokens, "totalTokenCount", r.InputTokens +
+		r.OutputTokens}
 	return geminiChunk(model, parts, stopWord(Gemini, r, geminiStops)).with("usageMetadata", usage)
 }
 

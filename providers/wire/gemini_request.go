@@ -190,7 +190,8 @@ func (gemini) decodeRequest(route string, body value) (Request, error) {
 	if allowed := items(either(calling, "allowedFunctionNames")); len(allowed) == 1 && r.Choice.Mode == ChoiceRequired {
 		r.Choice.Tool = allowed[0].Str
 	}
-	if schema := geminiSchema(config, "responseJsonSchema", "responseSchema"); schema != nil || either(config, "responseMimeType").Str == "application/json" {
+	if schema := geminiSchema(config, "responseJsonSchema", "responseSchema"); schema != nil ||
+		either(config, "responseMimeType").Str == "application/json" {
 		r.Format = &Format{Schema: schema}
 	}
 	for _, t := range body.Get("tools").Array() { // One tool may stand for a list of one.

@@ -32,7 +32,8 @@ var (
 func drawAssistant(t *rapid.T, turn int) wire.Message {
 	m := wire.Message{Role: wire.Assistant, Text: maybeText.Draw(t, "text")}
 	for i := range rapid.IntRange(0, 3).Draw(t, "calls") {
-		m.Calls = append(m.Calls, wire.Call{ID: fmt.Sprint("c", turn, i), Name: anyName.Draw(t, "name"), Arguments: anyObject.Draw(t, "arguments")})
+		m.Calls = append(m.Calls, wire.Call{ID: fmt.Sprint("c", turn, i), Name: anyName.Draw(t, "name"),
+			Arguments: anyObject.Draw(t, "arguments")})
 	}
 	return m
 }
@@ -121,7 +122,8 @@ func TestRequestsRoundTrip(t *testing.T) {
 				want.Messages = append(want.Messages, m)
 			}
 			for _, call := range m.Calls {
-				want.Messages = append(want.Messages, wire.Message{Role: wire.ToolResult, CallID: call.ID, Tool: call.Name, Text: maybeText.Draw(t, "result")})
+				want.Messages = append(want.Messages, wire.Message{Role: wire.ToolResult, CallID: call.ID, Tool: call.Name,
+					Text: maybeText.Draw(t, "result")})
 			}
 		}
 		if got := reask(t, c, want); described(got) != described(want) {

@@ -44,14 +44,16 @@ func TestRequestBytes(t *testing.T) {
 			{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":"r","is_error":true}]}],
 			"tools":[{"name":"f","input_schema":SCHEMA}],"tool_choice":{"type":"any"},
 			"output_config":{"format":{"type":"json_schema","schema":SCHEMA}},"temperature":0,"stream":true}`,
-		wire.Gemini: `/models/m:streamGenerateContent?alt=sse {"systemInstruction":{"parts":[{"text":"s"}]},"contents":[{"role":"user","parts":[{"text":"u"}]},
+		wire.Gemini: `/models/m:streamGenerateContent?alt=sse {"systemInstruction":{"parts":[{"text":"s"}]},
+			"contents":[{"role":"user","parts":[{"text":"u"}]},
 			{"role":"model","parts":[{"functionCall":{"id":"c","name":"f","args":{}},"thoughtSignature":"skip_thought_signature_validator"}]},
 			{"role":"user","parts":[{"functionResponse":{"id":"c","name":"f","response":{"error":"r"}}}]}],
 			"tools":[{"functionDeclarations":[{"name":"f","parametersJsonSchema":SCHEMA}]}],"toolConfig":{"functionCallingConfig":{"mode":"ANY"}},
 			"generationConfig":{"temperature":0,"maxOutputTokens":9,"responseMimeType":"application/json","responseJsonSchema":SCHEMA}}`,
 		wire.Ollama: `/api/chat {"model":"m","messages":[{"role":"system","content":"s"},{"role":"user","content":"u"},
 			{"role":"assistant","content":"","tool_calls":[{"id":"c","function":{"index":0,"name":"f","arguments":{}}}]},
-			{"role":"tool","tool_name":"f","tool_call_id":"c","content":"r"}],"tools":[{"type":"function","function":{"name":"f","parameters":SCHEMA}}],
+			{"role":"tool","tool_name":"f","tool_call_id":"c","content":"r"}],
+			"tools":[{"type":"function","function":{"name":"f","parameters":SCHEMA}}],
 			"format":SCHEMA,"options":{"temperature":0,"num_predict":9},"stream":true}`,
 	} {
 		want = strings.NewReplacer("\n\t\t\t", "", "SCHEMA", schema).Replace(want)
@@ -78,7 +80,8 @@ func TestExtra(t *testing.T) {
 		c           wire.Codec
 		extra, want string
 	}{
-		{wire.OpenAI, `{"enable_thinking": false, "max_tokens": 1}`, `"max_tokens":1,"stream":true,"stream_options":{"include_usage":true},"enable_thinking":false}`},
+		{wire.OpenAI, `{"enable_thinking": false, "max_tokens": 1}`,
+			`"max_tokens":1,"stream":true,"stream_options":{"include_usage":true},"enable_thinking":false}`},
 		{wire.OpenAI, `{"response_format":{"type":"json_object"}}`, `"response_format":{"type":"json_object"},`},
 		{wire.Gemini, `{"generationConfig":{"topK":1}}`, `"responseJsonSchema":` + schema + `,"topK":1}}`},
 		{wire.Ollama, `{"options":{"num_ctx":8}}`, `"options":{"temperature":0,"num_predict":9,"num_ctx":8}`},
@@ -114,7 +117,8 @@ func TestDialects(t *testing.T) {
 		{ReasoningField: "-"}:               `"content":"hi"}`,
 		{TokenCap: "max_completion_tokens"}: `"max_completion_tokens":9`,
 		{NoStreamOptions: true}:             `"stream":true}`,
-		{ReasoningField: "reasoning_content", AlwaysReasoning: true}: `"reasoning_content":"hm"},{"role":"assistant","content":"","reasoning_content":""}]`,
+		{ReasoningField: "reasoning_content", AlwaysReasoning: true}: `"reasoning_content":"hm"},{"role":"assistant","content":"",` +
+			`"reasoning_content":""}]`,
 	} {
 		if got := encoded(t, wire.OpenAI, r, d); !strings.Contains(got, want) {
 			t.Errorf("%+v: %s lacks %s", d, got, want)
@@ -127,16 +131,22 @@ func TestSignaturesGoBack(t *testing.T) {
 		c          wire.Codec
 		body, want string
 	}{
-		{wire.OpenAI, sse(fragment(`"index":0,"id":"a","extra_content":{"sig":"SIG"},`, "f", "{}"), "[DONE]"), `"arguments":"{}"},"extra_content":{"sig":"SIG"}}`},
-		{wire.OpenAI, sse(delta(`"reasoning_details":[{"type":"t","text":"h"}]`), delta(`"reasoning_details":[{"type":"t","text":"m","signature":"SIG"},{"type":"e","data":"x"}]`), "[DONE]"),
+		{wire.OpenAI, sse(fragment(`"index":0,"id":"a","extra_content":{"sig":"SIG"},`, "f", "{}"), "[DONE]"),
+			`"arguments":"{}"},"extra_content":{"sig":"SIG"}}`},
+		{wire.OpenAI, sse(delta(`"reasoning_details":[{"type":"t","text":"h"}]`),
+			delta(`"reasoning_details":[{"type":"t","text":"m","signature":"SIG"},{"type":"e","data":"x"}]`), "[DONE]"),
 			`"reasoning_details":[{"type":"t","text":"hm","signature":"SIG"},{"type":"e","data":"x"}]`},
 		{wire.OpenAI, `{"choices":[{"message":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}],"signature":"SIG"}]}}]}`,
 			`"content":[{"type":"thinking","thinking":[{"type":"text","text":"hm"}],"signature":"SIG"}]`},
-		{wire.Anthropic, `{"content":[{"type":"thinking","thinking":"","signature":"SIG"},{"type":"text","text":"hi"},{"type":"redacted_thinking","data":"x"}]}`,
+		{wire.Anthropic, `{"content":[{"type":"thinking","thinking":"","signature":"SIG"},{"type":"text","text":"hi"},` +
+			`{"type":"redacted_thinking","data":"x"}]}`,
 			`[{"type":"thinking","thinking":"","signature":"SIG"},{"type":"text","text":"hi"},{"type":"redacted_thinking","data":"x"}]`},
-		{wire.OpenAIResponses, `{"output":[{"id":"r","type":"reasoning","summary":[],"encrypted_content":"SIG"},{"type":"message","id":"m","phase":"p","content":[{"text":"hi"}]}]}`,
-			`{"id":"r","type":"reasoning","summary":[],"encrypted_content":"SIG"},{"type":"message","role":"assistant","content":[{"type":"output_text","text":"hi","annotations":[]}],"id":"m","phase":"p"}`},
-		{wire.Gemini, `{"candidates":[{"content":{"parts":[{"functionCall":{"name":"f","args":{}},"thoughtSignature":"SIG"},{"functionCall":{"name":"f","args":{}}}]},"finishReason":"STOP"}]}`,
+		{wire.OpenAIResponses, `{"output":[{"id":"r","type":"reasoning","summary":[],"encrypted_content":"SIG"},{"type":"message","id":"m",` +
+			`"phase":"p","content":[{"text":"hi"}]}]}`,
+			`{"id":"r","type":"reasoning","summary":[],"encrypted_content":"SIG"},{"type":"message","role":"assistant",` +
+				`"content":[{"type":"output_text","text":"hi","annotations":[]}],"id":"m","phase":"p"}`},
+		{wire.Gemini, `{"candidates":[{"content":{"parts":[{"functionCall":{"name":"f","args":{}},"thoughtSignature":"SIG"},` +
+			`{"functionCall":{"name":"f","args":{}}}]},"finishReason":"STOP"}]}`,
 			`[{"functionCall":{"name":"f","args":{}},"thoughtSignature":"SIG"},{"functionCall":{"name":"f","args":{}}}]`},
 	} {
 		r := read(tc.c, tc.body)
@@ -197,17 +207,23 @@ func TestOtherClientsRequests(t *testing.T) {
 		{wire.OpenAI, `{"model":"m","max_completion_tokens":9,"seed":1,"stop":null,"tool_choice":{"type":"function","function":{"name":"f"}},
 			"tools":[{"type":"function","function":{"name":"f","parameters":{"type": "object"}}}],
 			"messages":[{"role":"developer","content":"s"},{"role":"user","content":[{"type":"text","text":"u"},{"type":"image_url"}]},
-			{"role":"assistant","content":"a","tool_calls":[{"id":"c","function":{"name":"f","arguments":"{}"}}]},{"role":"tool","tool_call_id":"c","content":"r"}]}`, `{"seed":1}`},
-		{wire.OpenAIResponses, `{"model":"m","max_output_tokens":9,"instructions":"s","text":{"format":{"type":"text"},"verbosity":"low"},"tool_choice":{"type":"function","name":"f"},
+			{"role":"assistant","content":"a","tool_calls":[{"id":"c","function":{"name":"f","arguments":"{}"}}]},
+			{"role":"tool","tool_call_id":"c","content":"r"}]}`, `{"seed":1}`},
+		{wire.OpenAIResponses, `{"model":"m","max_output_tokens":9,"instructions":"s","text":{"format":{"type":"text"},"verbosity":"low"},
+			"tool_choice":{"type":"function","name":"f"},
 			"tools":[{"type":"web_search"},{"type":"function","name":"f","parameters":{"type":"object"}}],
 			"input":[{"type":"message","role":"user","content":[{"type":"input_text","text":"u"}]},{"role":"assistant","content":"a"},
-			{"type":"function_call","call_id":"c","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"c","output":"r"}]}`, `{"text":{"verbosity":"low"}}`},
-		{wire.Anthropic, `{"model":"m","max_tokens":9,"system":[{"type":"text","text":"s"}],"tool_choice":{"type":"tool","name":"f","disable_parallel_tool_use":true},
+			{"type":"function_call","call_id":"c","name":"f","arguments":"{}"},
+			{"type":"function_call_output","call_id":"c","output":"r"}]}`, `{"text":{"verbosity":"low"}}`},
+		{wire.Anthropic, `{"model":"m","max_tokens":9,"system":[{"type":"text","text":"s"}],
+			"tool_choice":{"type":"tool","name":"f","disable_parallel_tool_use":true},
 			"tools":[{"name":"f","input_schema":{"type":"object"}}],"messages":[{"role":"user","content":[{"type":"text","text":"u"}]},
 			{"role":"assistant","content":[{"type":"text","text":"a"},{"type":"tool_use","id":"c","name":"f","input":{}}]},
-			{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[{"type":"text","text":"r"}]}]}]}`, `{"tool_choice":{"disable_parallel_tool_use":true}}`},
+	
+					{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[{"type":"text","text":"r"}]}]}]}`, `{"tool_choice":{"disable_parallel_tool_use":true}}`},
 		{wire.Gemini, `{"system_instruction":{"parts":[{"text":"s"}]},"generation_config":{"max_output_tokens":9,"top_k":1},
-			"tool_config":{"function_calling_config":{"mode":"ANY","allowed_function_names":["f"]}},"tools":{"function_declarations":[{"name":"f","parameters":{"type":"OBJECT"}}]},
+			"tool_config":{"function_calling_config":{"mode":"ANY","allowed_function_names":["f"]}},
+			"tools":{"function_declarations":[{"name":"f","parameters":{"type":"OBJECT"}}]},
 			"contents":[{"parts":[{"text":"u"}]},{"role":"model","parts":[{"text":"a"},{"function_call":{"id":"c","name":"f"}}]},
 			{"role":"function","parts":[{"function_response":{"name":"f","response":{"result":"r"}}}]}]}`, `{"generation_config":{"top_k":1}}`},
 	} {

@@ -4,9 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/schemaplay/schemaplay/schemas/internal/spelling"
 )
 
 // An Error is a problem in a file. File is "" and Line is 0 where they are unknown.
@@ -57,44 +56,16 @@ func (n *Node) CheckKeys(file string, known ...string) error {
 	return nil
 }
 
-// Nearest returns the entry of known that word is most likely a misspelling of,
-// or "" if none is close. Case, hyphens and underscores count for nothing.
-func Nearest(word string, known []string) string {
-	word = fold(word)
-	length := utf8.RuneCountInString(word)
-	nearest, least := "", min(length/3, 3)+1
-	for _, candidate := range known {
-		folded := fold(candidate)
-		if len(word) > 2*len(folded)+4 {
-			continue
-		}
-		distance := levenshtein.ComputeDistance(word, folded)
-		if distance == 2 && sameLetters(word, folded) {
-			distance = 1 // Swapped letters count as one typo.
-		}
-		if distance < least {
-			nearest, least = candidate, distance
-		}
-	}
-	return nearest
-}
-
 // Suggest returns the next step after an unknown word: a question that offers
-// the [Nearest] known one, or else the fallback.
+// the nearest known one, or else the fallback.
 func Suggest(word string, known []string, fallback string) string {
-	if near := Nearest(word, known); near != "" {
+	if near := spelling.Nearest(word, known); near != "" {
 		return fmt.Sprintf("did you mean %q?", near)
 	}
 	return fallback
 }
 
-var dropSeparators = strings.NewReplacer("_", "", "-", "")
-
-func fold(word string) string { return strings.ToLower(dropSeparators.Replace(word)) }
-
-func sameLetters(a, b string) bool {
-	x, y := []rune(a), []rune(b)
-	slices.Sort(x)
-	slices.Sort(y)
-	return slices.Equal(x, y)
-}
+// Nearest returns the entry of known that word is most likely a misspelling of, or "".
+//
+// Deprecated: It was exported by accident. Use [Suggest].
+func Nearest(word string, known []string) string { return spelling.Nearest(word, known) }

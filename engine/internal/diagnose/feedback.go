@@ -38,7 +38,8 @@ func (c Call) ArgumentsError(problems string) string {
 
 // refusedArguments answers a call that breaks its tool's schema.
 func refusedArguments(a *scenario.Agent, c Call) string {
-	if name := jsonvalue.TextOr(jsonvalue.ParseOrString(c.Written), "subagent_type", ""); c.Tool.Delegates && name != "" && a.Subagent(name) == nil {
+	if name := jsonvalue.TextOr(jsonvalue.ParseOrString(c.Written), "subagent_type", ""); c.Tool.Delegates && name != "" &&
+		a.Subagent(name) == nil {
 		names := strings.Join(xslices.Map(a.Subagents, func(s *scenario.Subagent) string { return "`" + s.Name + "`" }), ", ")
 		return fmt.Sprintf("We cannot invoke subagent %s because it does not exist, the only allowed types are %s", name, names)
 	}

@@ -25,7 +25,8 @@ func badCall(r *Reading, c Call, written wire.Call) []finding.Finding {
 		if r.outputTool(written.Name) != nil {
 			code = finding.InvalidJSON
 		}
-		return append(markupInArguments(r, written.Arguments), r.finding(code, written.Arguments, "The arguments for %s are not a JSON object.", name))
+		return append(markupInArguments(r, written.Arguments),
+			r.finding(code, written.Arguments, "The arguments for %s are not a JSON object.", name))
 	case c.Problem == finding.UnknownTool:
 		unknown := r.finding(finding.UnknownTool, written.Name, "The model called %s, which it was not offered.", name)
 		if markup.InName(written.Name) {

@@ -25,7 +25,8 @@ func turnLimit(r *Reading) []finding.Finding {
 	if !r.outOfTurns {
 		return nil
 	}
-	return r.one(finding.TurnLimit, fmt.Sprint("max_turns: ", r.MaxTurns), "There was no valid answer in %s.", xstrings.Plural(r.turns, "turn"))
+	return r.one(finding.TurnLimit, fmt.Sprint("max_turns: ", r.MaxTurns), "There was no valid answer in %s.",
+		xstrings.Plural(r.turns, "turn"))
 }
 
 func clientDropped(r *Reading) []finding.Finding {

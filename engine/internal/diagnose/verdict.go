@@ -29,7 +29,8 @@ func (rd *Reader) Verdict() run.Verdict {
 	case rd.aborted != nil:
 	case last == nil || last.unfinished():
 		v.Status = run.Error
-		v.Findings = append(v.Findings, finding.New(rd.root.Column, finding.Unfinished, end, "The conversation stops before the model's answer.", ""))
+		v.Findings = append(v.Findings, finding.New(rd.root.Column, finding.Unfinished, end, "The conversation stops before the model's answer.",
+			""))
 	case last.Accepted != nil:
 		v.Schema, v.Value = last.Accepted.Schema, last.Accepted.Value
 		var unmet []finding.Finding

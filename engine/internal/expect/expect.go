@@ -120,7 +120,8 @@ func (want ExpectedCall) mismatches(got Call) []mismatch {
 	if want.Result != nil && want.Result.Kind != document.String {
 		result = jsonvalue.ParseOrString(got.Result)
 	}
-	return append(mismatches(want.Arguments, jsonvalue.ParseOrString(string(got.Arguments)), "arguments"), mismatches(want.Result, result, "result")...)
+	return append(mismatches(want.Arguments, jsonvalue.ParseOrString(string(got.Arguments)), "arguments"),
+		mismatches(want.Result, result, "result")...)
 }
 
 type mismatch struct{ path, want, got string }

@@ -126,7 +126,8 @@ func innerStatus(code, text string, known bool) int {
 // signs match lower-case error texts, whatever their status.
 var signs = sync.OnceValue(func() (s struct{ badKey, noModel, filtered, badRequest *regexp.Regexp }) {
 	s.badKey = regexp.MustCompile(`(invalid|incorrect|missing|wrong)[ _](x-)?api[ _-]?key|api[ _-]?key[ _](is )?(not valid|invalid|expired)`)
-	s.noModel = regexp.MustCompile(`\bmodels?\b.{0,80}(not found|not exist|(been|was|is) (decommissioned|retired))|model_(not_found|decommissioned)|` +
+	s.noModel = regexp.MustCompile(`\bmodels?\b.{0,80}(not found|not exist|(been|was|is) (decommissioned|retired))|model_(not_found|` +
+		`decommissioned)|` +
 		`(unknown|invalid|no such|not a valid) model( id| name|\s*[^a-z\s]|\n| \S*[^a-z\s:,.])|模型不存在`)
 	s.filtered = regexp.MustCompile(`content[ _](filter|policy|management policy)|requires moderation|data_?inspection_?failed`)
 	s.badRequest = regexp.MustCompile(`invalid[ _](request|param|argument|schema)`)

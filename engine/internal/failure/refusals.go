@@ -28,7 +28,8 @@ const (
 		`output_(config|format)|text\.format|grammar constraints|guided[ _]|controlled generation`
 	// Some keywords mean nothing else, and some are ordinary words too.
 	sureKeywords = `\$(ref|defs|schema|id|anchor)|\b(any|one|all)of\b|additional_?properties|(min|max)_?(length|items|properties|contains)|` +
-		`exclusive_?m(in|ax)imum|multiple_?of|(unique|prefix|unevaluated)_?items|(pattern|unevaluated)_?properties|property_?names|dependent(required|schemas)`
+		`exclusive_?m(in|ax)imum|multiple_?of|(unique|prefix|unevaluated)_?items|(pattern|unevaluated)_?properties|property_?names|` +
+		`dependent(required|schemas)`
 	plainKeywords = `minimum|maximum|pattern|const|enum|items|contains|nullable`
 )
 
@@ -51,19 +52,23 @@ var refusals = sync.OnceValue(func() []refusal {
 				`(all|every) (object )?(propert|field|key).{0,40}required|must be listed in .?required`)},
 		{code: finding.SchemaTooComplex, message: "The schema is too large or too intricate for the provider.",
 			sign: re(`(grammar|schema) is too (large|big)|too complex|too many (states|optional|strict|union|enum|properties|parameters)|` +
-				`nesting (depth|levels)|levels of nesting|too deep|schema.{0,120}exceeds (the )?(limit|maximum)|(at most|up to) [\d,]+ (enum|properties)`)},
+				`nesting (depth|levels)|levels of nesting|too deep|schema.{0,120}exceeds (the )?(limit|maximum)|(at most|up to) [\d,]+ (enum|` +
+				`properties)`)},
 		{code: finding.SchemaKeywordRejected, message: "The provider refused part of the schema.",
 			sign: re(sureKeywords + `|invalid (json )?schema|recursi|circular|self-referenc|` +
-				`['"\x60](` + plainKeywords + `|not|if|default)['"\x60]|(schema|parameters).{0,200}(\b(` + plainKeywords + `)\b|['"\x60]format['"\x60])|` +
+				`['"\x60](` + plainKeywords + `|not|if|default)['"\x60]|(schema|parameters).{0,200}(\b(` + plainKeywords +
+				`)\b|['"\x60]format['"\x60])|` +
 				`(root|top.level|schema|parameters).{0,80}(must|should).{0,40}\bobject\b`)},
 		{code: finding.NativeFormatRejected, message: "The provider refused the native format.",
 			sign: re(formatWords + `|invalid format`)},
-		{code: finding.NativeFormatRejected, message: "The provider refused the request without a reason; the format that was sent is the likely one.",
+		{code: finding.NativeFormatRejected, message: "The provider refused the request without a reason; the format that was sent is the " +
+			"likely one.",
 			sign: re(`^invalid[ _]param(s|eters?)?[^a-z\n]*\n`), needsFormat: true},
 		{code: finding.ReasoningNotReturned, message: "The provider wants the model's earlier reasoning sent back.",
 			sign:   re(`reasoning_(content|details)|signature|thinking.{0,40}block|expected .?thinking|.reasoning. item`),
 			unless: re(`unsupported|not supported|not permitted|unknown field`)},
 		{code: finding.ToolResultUnpaired, message: "The history has a call without its result, or a result without its call.",
-			sign: re(`tool[ _](use|call)[ _](id|result)|tool[ _]result|role .tool.|no tool (output|call) found|function response|function calls and responses`)},
+			sign: re(`tool[ _](use|call)[ _](id|result)|tool[ _]result|role .tool.|no tool (output|call) found|function response|function calls ` +
+				`and responses`)},
 	}
 })

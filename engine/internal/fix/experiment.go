@@ -113,7 +113,8 @@ func (f *fixer) testSuppression(ctx context.Context, made *run.Run, doubt *findi
 	if !ok || reply.Failure != nil {
 		return false
 	}
-	e := Experiment{Code: doubt.Code, Without: "the format", Result: "The model calls no tool without the format either, so the format is not the cause."}
+	e := Experiment{Code: doubt.Code, Without: "the format",
+		Result: "The model calls no tool without the format either, so the format is not the cause."}
 	if f.suppresses = len(reply.Calls) > 0; f.suppresses {
 		e.Confirmed, e.Result = true, "Without the format the model calls "+reply.Calls[0].Name+", so the format keeps it from its tools."
 	}

@@ -50,16 +50,19 @@ const toolName = `([\p{L}\p{N}_.-]+)`
 var families = sync.OnceValue(func() []family {
 	re := regexp.MustCompile
 	return []family{
-		{head: re(`<invoke\s+name=["']?` + toolName), arguments: invokeArguments},                                            // MiniMax, DeepSeek 4
-		{head: re(`\[TOOL_CALL\]\s*\{\s*tool\s*=>\s*["']?` + toolName), arguments: flagArguments},                            // MiniMax M2.7
-		{head: re(`<function=` + toolName), arguments: functionArguments},                                                    // Qwen3-Coder, Llama
-		{head: re(`<tool_call>\s*` + toolName + `\s*(?:<arg_key>|</tool_call>)`), arguments: keyValueArguments},              // GLM
-		{head: re(`<\|tool_call_begin\|>\s*(?:functions\.)?` + toolName), arguments: jsonArguments},                          // Kimi
-		{head: re(`tool▁call▁begin.>\s*(?:function\s*<.tool▁sep.>\s*)?` + toolName), arguments: jsonArguments},               // DeepSeek 3
-		{head: re(`\[TOOL_CALLS\]\s*` + toolName), arguments: jsonArguments},                                                 // Mistral
-		{head: re(`\bto=functions\.` + toolName), arguments: jsonArguments},                                                  // gpt-oss
-		{head: re(`(?:<\|tool_call>\s*call:|default_api[:.])` + toolName), arguments: looseArguments},                        // Gemma, Gemini
-		{head: re(`(?m)^[^"\n]*?\[\s*` + toolName + `\((?:\)|\s*[\p{L}_]\S*\s*=)`), arguments: pythonArguments, plain: true}, // Llama, outside any JSON string
+		// MiniMax, DeepSeek 4
+		{head: re(`<invoke\s+name=["']?` + toolName), arguments: invokeArguments},
+		{head: re(`\[TOOL_CALL\]\s*\{\s*tool\s*=>\s*["']?` + toolName), arguments: flagArguments}, // MiniMax M2.7
+		// Qwen3-Coder, Llama
+		{head: re(`<function=` + toolName), arguments: functionArguments},
+		{head: re(`<tool_call>\s*` + toolName + `\s*(?:<arg_key>|</tool_call>)`), arguments: keyValueArguments}, // GLM
+		{head: re(`<\|tool_call_begin\|>\s*(?:functions\.)?` + toolName), arguments: jsonArguments},             // Kimi
+		{head: re(`tool▁call▁begin.>\s*(?:function\s*<.tool▁sep.>\s*)?` + toolName), arguments: jsonArguments},  // DeepSeek 3
+		{head: re(`\[TOOL_CALLS\]\s*` + toolName), arguments: jsonArguments},                                    // Mistral
+		{head: re(`\bto=functions\.` + toolName), arguments: jsonArguments},                                     // gpt-oss
+		{head: re(`(?:<\|tool_call>\s*call:|default_api[:.])` + toolName), arguments: looseArguments},           // Gemma, Gemini
+		// Llama, outside any JSON string
+		{head: re(`(?m)^[^"\n]*?\[\s*` + toolName + `\((?:\)|\s*[\p{L}_]\S*\s*=)`), arguments: pythonArguments, plain: true},
 	}
 })
 

@@ -9,19 +9,23 @@ import (
 const args = `{"title":"Emma 爱玛"}`
 
 var samples = map[string]string{
-	"MiniMax-M2":      "<minimax:tool_call>\n<invoke name=\"find\">\n<parameter name=\"title\">Emma 爱玛</parameter>\n</invoke>\n</minimax:tool_call>",
-	"MiniMax-M2.7":    "[TOOL_CALL]\n{tool => \"find\", args => {\n  --title \"Emma 爱玛\"\n}}\n[/TOOL_CALL]",
-	"MiniMax-M3":      `]<]minimax[>[<tool_call>]<]minimax[>[<invoke name="find">]<]minimax[>[<title>Emma 爱玛]<]minimax[>[</title>]<]minimax[>[</invoke>`,
+	"MiniMax-M2": "<minimax:tool_call>\n<invoke name=\"find\">\n<parameter name=\"title\">Emma " +
+		"爱玛</parameter>\n</invoke>\n</minimax:tool_call>",
+	"MiniMax-M2.7": "[TOOL_CALL]\n{tool => \"find\", args => {\n  --title \"Emma 爱玛\"\n}}\n[/TOOL_CALL]",
+	"MiniMax-M3": `]<]minimax[>[<tool_call>]<]minimax[>[<invoke name="find">]<]minimax[>[<title>Emma ` +
+		`爱玛]<]minimax[>[</title>]<]minimax[>[</invoke>`,
 	"Hermes":          "Let me look.\n<tool_call>\n{\"name\": \"find\", \"arguments\": " + args + "}\n</tool_call>",
 	"Qwen2.5, bare":   `{"name":"find","arguments":` + args + `}`,
 	"Qwen2.5, fenced": "```json\n{\n \"arguments\": " + args + ", \"name\": \"find\"}\n```",
 	"Qwen2.5, tools":  `<tools>{"name":"find","arguments":"{\"title\":\"Emma 爱玛\"}"}</tools>`,
 	"Qwen3-Coder":     "<tool_call>\n<function=find>\n<parameter=title>\nEmma 爱玛\n</parameter>\n</function>\n</tool_call>",
 	"GLM":             "<tool_call>find\n<arg_key>title</arg_key>\n<arg_value>Emma 爱玛</arg_value>\n</tool_call>",
-	"Kimi":            `<|tool_calls_section_begin|><|tool_call_begin|>functions.find:0<|tool_call_argument_begin|>` + args + `<|tool_call_end|>`,
-	"DeepSeek-3.1":    `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>find<｜tool▁sep｜>` + args + `<｜tool▁call▁end｜>`,
-	"DeepSeek-3":      "<｜tool▁call▁begin｜>function<｜tool▁sep｜>find\n```json\n" + args + "\n```<｜tool▁call▁end｜>",
-	"DeepSeek-4":      `<｜DSML｜tool_calls><｜DSML｜invoke name="find"><｜DSML｜parameter name="title" string="true">Emma 爱玛</｜DSML｜parameter></｜DSML｜invoke>`,
+	"Kimi": `<|tool_calls_section_begin|><|tool_call_begin|>functions.find:0<|tool_call_argument_begin|>` + args +
+		`<|tool_call_end|>`,
+	"DeepSeek-3.1": `<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>find<｜tool▁sep｜>` + args + `<｜tool▁call▁end｜>`,
+	"DeepSeek-3":   "<｜tool▁call▁begin｜>function<｜tool▁sep｜>find\n```json\n" + args + "\n```<｜tool▁call▁end｜>",
+	"DeepSeek-4": `<｜DSML｜tool_calls><｜DSML｜invoke name="find"><｜DSML｜parameter name="title" string="true">Emma ` +
+		`爱玛</｜DSML｜parameter></｜DSML｜invoke>`,
 	"DSML, odd bars":  `<‖DSML‖function_calls>< | | DSML | | invoke name="find"><｜｜DSML｜｜parameter name="title">Emma 爱玛</ | DSML | parameter>`,
 	"Mistral":         `[TOOL_CALLS]find[ARGS]` + args,
 	"Mistral, short":  `[TOOL_CALLS]find` + args,
@@ -52,7 +56,8 @@ func TestNestedArguments(t *testing.T) {
 		`<|tool_call>call:find{a:[<|"|>x, y<|"|>],b:{c:2}}<tool_call|>`:                   `{"a":["x, y"],"b":{"c":2}}`,
 		`[TOOL_CALL]{tool => "find", args => {--a 2 --b ["x"]}}[/TOOL_CALL]`:              `{"a":2,"b":["x"]}`,
 		`<invoke name="find"><a><item>x</item><item>y</item></a><b><c>2</c></b></invoke>`: `{"a":["x","y"],"b":{"c":"2"}}`,
-		"default_api:find{a:Emma, a novel (1815)\nvolume 2,b:007,c:12,d:[x,y]}":           `{"a":"Emma, a novel (1815)\nvolume 2","b":"007","c":"12","d":["x","y"]}`,
+		"default_api:find{a:Emma, a novel (1815)\nvolume 2,b:007,c:12,d:[x,y]}": `{"a":"Emma, a novel (1815)\nvolume 2","b":"007",` +
+			`"c":"12","d":["x","y"]}`,
 		`[find(a=1), find(a=2)]`:       ``,
 		`<tool_call>find</tool_call>`:  `{}`,
 		`[TOOL_CALLS]find[ARGS]{"a": `: ``,

@@ -120,7 +120,8 @@ func (d decoder) tool(n *document.Node) *tool.Tool {
 		t.Returns = d.template(returns, "returns")
 	}
 
-	ways := xslices.Filter(append([]string{"returns", "command"}, source.Keys()...), func(key string) bool { return jsonvalue.Member(n, key) != nil })
+	ways := xslices.Filter(append([]string{"returns", "command"}, source.Keys()...),
+		func(key string) bool { return jsonvalue.Member(n, key) != nil })
 	switch {
 	case len(ways) > 1:
 		d.fail(n, "the tool %s has both %s and %s; keep one", t.Name, ways[0], ways[1])

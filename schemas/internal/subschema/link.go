@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/schemas/internal/spelling"
 )
 
 // A Loader returns the document that a $ref in the file from names by the
@@ -223,7 +224,7 @@ func suggest(resource *document.Node, fragment string) string {
 			keys, pointers[m.Key] = append(keys, m.Key), document.Pointer("#/"+holder, m.Key)
 		}
 	}
-	if near := document.Nearest(fragment[strings.LastIndex(fragment, "/")+1:], keys); near != "" {
+	if near := spelling.Nearest(fragment[strings.LastIndex(fragment, "/")+1:], keys); near != "" {
 		return fmt.Sprintf("did you mean %q?", pointers[near])
 	}
 	return "define it, or correct the reference"

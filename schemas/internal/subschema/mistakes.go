@@ -9,6 +9,7 @@ import (
 
 	"github.com/schemaplay/schemaplay/schemas/document"
 	"github.com/schemaplay/schemaplay/schemas/internal/pattern"
+	"github.com/schemaplay/schemaplay/schemas/internal/spelling"
 )
 
 // A Mistake is a keyword whose value no draft allows.
@@ -166,7 +167,7 @@ func meantType(name string) string {
 	case "none", "nil":
 		return "null"
 	}
-	return document.Nearest(name, types)
+	return spelling.Nearest(name, types)
 }
 
 // Article returns the name of a type as it reads in a sentence: "an array", "null".

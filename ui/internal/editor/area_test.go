@@ -41,7 +41,8 @@ func TestUpAndDownFollowTheRowsOnShow(t *testing.T) {
 
 func TestWhatIsTypedIsAlwaysOnShow(t *testing.T) {
 	keys := []tea.KeyMsg{runes("word"), runes(" "), runes("天气很好。"), runes("e\u0301"), runes(strings.Repeat("x", 50))}
-	for _, kind := range []tea.KeyType{tea.KeyEnter, tea.KeyBackspace, tea.KeyUp, tea.KeyDown, tea.KeyLeft, tea.KeyPgUp, tea.KeyPgDown, tea.KeyCtrlHome, tea.KeyCtrlK} {
+	for _, kind := range []tea.KeyType{tea.KeyEnter, tea.KeyBackspace, tea.KeyUp, tea.KeyDown, tea.KeyLeft, tea.KeyPgUp, tea.KeyPgDown,
+		tea.KeyCtrlHome, tea.KeyCtrlK} {
 		keys = append(keys, tea.KeyMsg{Type: kind})
 	}
 	rapid.Check(t, func(t *rapid.T) {

@@ -56,7 +56,8 @@ func Fix(fix *engine.Fix, width int) []string {
 	}
 	lines = append(lines, Indent(2, Table(nil, rows))...)
 	if before.Tally.Failed > 0 && !after.Tally.Beats(&before.Tally) {
-		lines = append(lines, Hang("  ", "The intervals overlap, so these runs do not show that the change helps. More repeats would tell.", width)...)
+		lines = append(lines, Hang("  ", "The intervals overlap, so these runs do not show that the change helps. More repeats would tell.",
+			width)...)
 	}
 	for _, a := range fix.Advice {
 		lines = append(append(lines, ""), Hang("", text.Clean(a.Text), width)...)
@@ -72,7 +73,8 @@ func conclusion(fix *engine.Fix) string {
 	tried := text.Count(len(fix.Tried), "change")
 	switch {
 	case fix.After == fix.Before:
-		return theme.Good.Render("Nothing to fix:") + fmt.Sprintf(" every run passed as it is (95%% CI %s), in %s.", Interval(&fix.Before.Tally), spent)
+		return theme.Good.Render("Nothing to fix:") +
+			fmt.Sprintf(" every run passed as it is (95%% CI %s), in %s.", Interval(&fix.Before.Tally), spent)
 	case fix.After != nil:
 		return theme.Good.Render("Fixed by "+strings.Join(fix.After.Changes, ", ")) + ", in " + spent + "."
 	case fix.Stopped == engine.OverBudget:
@@ -82,5 +84,6 @@ func conclusion(fix *engine.Fix) string {
 	case fix.Stopped == engine.Unavailable:
 		return theme.Warn.Render("Nothing can be learnt") + " while runs end in errors."
 	}
-	return theme.Bad.Render("No fix:") + " none of the " + tried + " tried passed every run, in " + spent + ". Change the prompt, the schema or the model."
+	return theme.Bad.Render("No fix:") + " none of the " + tried + " tried passed every run, in " + spent +
+		". Change the prompt, the schema or the model."
 }

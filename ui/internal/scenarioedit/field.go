@@ -132,7 +132,8 @@ func (d *Draft) parse(f Field, text string) (*document.Node, error) {
 // placed rewords an error in the edited text, which is not yet in any file.
 func (d *Draft) placed(f Field, err error) error {
 	fault, ok := errors.AsType[*document.Error](err)
-	if !ok || !slices.Contains([]string{string(f), string(f) + filepath.Ext(fault.File), string(Whole), d.Path(), d.Name() + ".yaml"}, fault.File) {
+	if !ok || !slices.Contains([]string{string(f), string(f) + filepath.Ext(fault.File), string(Whole), d.Path(), d.Name() + ".yaml"},
+		fault.File) {
 		return err
 	}
 	if fault.Line == 0 || !f.IsCode() {

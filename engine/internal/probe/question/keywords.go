@@ -19,7 +19,8 @@ type dare struct {
 // closed is the schema of an object with one member, in a form that every
 // strict mode takes, so that a refusal can only be about that member.
 func closed(name, schema string, more ...string) json.RawMessage {
-	return fmt.Appendf(nil, `{"type":"object","properties":{%q:%s},"required":[%[1]q],"additionalProperties":false%[3]s}`, name, schema, strings.Join(more, ""))
+	return fmt.Appendf(nil, `{"type":"object","properties":{%q:%s},"required":[%[1]q],"additionalProperties":false%[3]s}`, name, schema,
+		strings.Join(more, ""))
 }
 
 func on(keyword, schema, value string, more ...string) dare {
@@ -89,7 +90,8 @@ func asFormat(name string, d dare) Question {
 		{Role: wire.Assistant, Text: `{"value":null}`},
 		{Role: wire.User, Text: ask + d.value},
 	}}
-	t := contest(name, control, func(r *wire.Request) { r.Format = &wire.Format{Name: "Copy", Schema: d.schema, Strict: true} }, fits(d.schema, text))
+	t := contest(name, control, func(r *wire.Request) { r.Format = &wire.Format{Name: "Copy", Schema: d.schema, Strict: true} },
+		fits(d.schema, text))
 	t.Breaks = d.copied(text)
 	return t
 }
