@@ -37,5 +37,5 @@ const (
 // remedies that its findings point to, the smallest first. The error is for a
 // search that cannot start.
 func (r *Runner) Fix(ctx context.Context, search Search) (*Fix, error) {
-	return fix.Find(ctx, r.loop(), search)
+	return fix.Find(ctx, r.runner(search.Scenario), search)
 }

@@ -28,4 +28,6 @@ func Cross(columns []Column, strategies []Strategy) []Column {
 // is an error before any request. If ctx ends first, the runs that it cuts
 // short are dropped, those that finished are all reported, and the error is the
 // context's.
-func (r *Runner) RunMatrix(ctx context.Context, m Matrix) error { return matrix.Play(ctx, r.loop(), m) }
+func (r *Runner) RunMatrix(ctx context.Context, m Matrix) error {
+	return matrix.Play(ctx, r.runner(m.Scenario), m)
+}

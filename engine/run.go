@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"github.com/schemaplay/schemaplay/engine/internal/app"
 	"github.com/schemaplay/schemaplay/engine/internal/diagnose"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
@@ -82,4 +83,10 @@ const (
 // stored fields of its turns, it fills in their derived fields and the run's
 // [Verdict]. It asks no model and runs no tool. A request or reply that is
 // already decoded is kept.
-func Diagnose(r *Run) { diagnose.Diagnose(r) }
+func Diagnose(r *Run) {
+	if r.Scenario.App() != nil {
+		app.Diagnose(r)
+	} else {
+		diagnose.Diagnose(r)
+	}
+}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"github.com/schemaplay/schemaplay/engine/internal/app"
 	"github.com/schemaplay/schemaplay/engine/internal/diagnose"
+	"github.com/schemaplay/schemaplay/engine/internal/fix"
 	"github.com/schemaplay/schemaplay/engine/internal/loop"
 	"github.com/schemaplay/schemaplay/engine/internal/scenario"
 	"github.com/schemaplay/schemaplay/engine/internal/source"
@@ -26,6 +28,14 @@ func (r *Runner) loop() loop.Runner {
 	return loop.Runner{Models: r.Models, Env: source.Env{Hosts: &r.hosts, Catalog: r.Catalog}}
 }
 
+// runner returns what makes a scenario's runs: its app, or else the loop.
+func (r *Runner) runner(s *Scenario) fix.Runner {
+	if s != nil && s.App() != nil {
+		return app.Runner{Catalog: r.Catalog, Models: r.loop()}
+	}
+	return r.loop()
+}
+
 // Prepare readies a scenario that has [Scenario.Commands]. It fails unless the
 // user allows them, and then imports the scenario's code. Any other scenario is
 // returned as it is.
@@ -37,7 +47,7 @@ func (r *Runner) Prepare(ctx context.Context, s *Scenario, allowExec bool) (*Sce
 // event in order. It returns an error only for a job that cannot start, and then
 // before any event. Whatever goes wrong later, cancelling too, is in the verdict.
 func (r *Runner) Run(ctx context.Context, job Job, watch func(Event)) (*Run, error) {
-	return r.loop().Run(ctx, job, watch)
+	return r.runner(job.Scenario).Run(ctx, job, watch)
 }
 
 // Judge judges an answer by a scenario's outputs, with no model asked. As in a

@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/schemaplay/schemaplay/providers/internal/sim"
@@ -21,6 +23,8 @@ type model struct {
 	endpoint  *endpoint
 	id        string
 	transport http.RoundTripper
+	// callerKeys are masked too. They are those of the program that the model asks for.
+	callerKeys []string
 }
 
 func (m *model) Info() Info {
@@ -53,6 +57,9 @@ func (m *model) Encode(request wire.Request, options AskOptions) (route string, 
 		request.Extra = mergeJSON(request.Extra, []byte(cmp.Or(p.noThinking, p.wire.Conventions().ThinkingOff)))
 	}
 	route, body, err = p.wire.EncodeRequest(request, p.dialect)
+	if options.Original != nil && err == nil {
+		body = p.wire.Rewrite(*options.Original, body)
+	}
 	if slices.ContainsFunc(request.Tools, func(t wire.Tool) bool { return t.Strict }) {
 		route = p.strictPath + route
 	}
@@ -95,7 +102,7 @@ func (m *model) Send(ctx context.Context, route string, body []byte, options Ask
 	}
 	var result Result
 	for retries := 0; ; retries++ {
-		a := newAttempt(m.endpoint, m.catalog.secrets, route, body)
+		a := newAttempt(m.endpoint, m.catalog.secrets.with(m.callerKeys...), route, body)
 		m.try(ctx, a, body, options)
 		result.Exchanges, result.Reply = append(result.Exchanges, a.Exchange), a.reply
 		wait, again := a.retryAfter(retries)
@@ -131,12 +138,26 @@ func (m *model) try(ctx context.Context, a *attempt, body []byte, options AskOpt
 		return
 	}
 	request.Header = m.endpoint.headers()
+	if original := options.Original; original != nil && original.Codec == a.Codec {
+		for _, name := range versionHeaders {
+			if value := original.RequestHeader[strings.ToLower(name)]; value != "" {
+				request.Header.Set(name, value)
+			}
+		}
+	}
 	response, err := a.send(m.transport, request)
 	if err != nil {
 		return
 	}
 	defer response.Body.Close()
-	source := a.read(ctx, response.Body, options.OnDelta)
+	var from io.Reader = response.Body
+	if options.OnBody != nil && a.Status == http.StatusOK {
+		from = &relay{from: from, to: func(piece []byte) {
+			masked, _ := a.secrets.maskBytes(piece)
+			options.OnBody(response.Header.Get("Content-Type"), masked)
+		}}
+	}
+	source := a.read(ctx, from, options.OnDelta)
 	// Read what follows a stream's last event, to record it and to reuse the connection,
 	// but do not wait for a server that keeps the body open.
 	defer time.AfterFunc(drainTimeout, cancel).Stop()

@@ -20,8 +20,11 @@ const (
 
 // The headers that an exchange keeps. The rest can identify an account or a host.
 var (
-	requestHeaders = []string{"Content-Type", "Anthropic-Version", "Anthropic-Beta", "Openai-Beta"}
-	replyHeaders   = []string{"Content-Type", "Retry-After", "Retry-After-Ms", "X-Should-Retry", "X-Request-Id", "Request-Id"}
+	versionHeaders = []string{"Anthropic-Version", "Anthropic-Beta", "Openai-Beta"}
+	requestHeaders = append([]string{"Content-Type"}, versionHeaders...)
+	// callerHeaders are kept for another program's request. They tell which library it uses.
+	callerHeaders = append([]string{"User-Agent", "X-Stainless-Lang"}, requestHeaders...)
+	replyHeaders  = []string{"Content-Type", "Retry-After", "Retry-After-Ms", "X-Should-Retry", "X-Request-Id", "Request-Id"}
 )
 
 // An attempt records one HTTP exchange, for a model or for the proxy. Call send, read

@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -122,4 +123,15 @@ func (env environment) configDir() string {
 		}
 	}
 	return ""
+}
+
+// names lists the variables of the shell and of .env.
+func (env environment) names() []string {
+	names := slices.Collect(maps.Keys(env.dotenv))
+	for _, entry := range env.entries {
+		name, _, _ := strings.Cut(entry, "=")
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -45,6 +45,13 @@ type AskOptions struct {
 	// results in any order. It is never sent to a real provider.
 	Seed int
 
+	// Original is the request as another program wrote it, if this one stands in for
+	// it. On the same wire, what has not been changed is sent as that program wrote
+	// it, with its version and beta headers.
+	Original *wire.Exchange
+	// OnBody, if set, is given each piece of a successful response's body as it arrives, with keys masked.
+	OnBody func(contentType string, piece []byte)
+
 	// OnDelta and OnRetry, if set, are called in order before Ask returns. After a retry,
 	// discard the earlier deltas.
 	OnDelta func(wire.Delta)

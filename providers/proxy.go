@@ -2,6 +2,7 @@ package providers
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -31,8 +32,30 @@ var hopHeaders = []string{
 // caller sees the body end. Parallel requests call seen in parallel. Other routes,
 // such as embeddings, are forwarded and not reported.
 func (c *Catalog) Proxy(provider string, seen func(wire.Exchange)) (http.Handler, error) {
+	upstream, err := c.Upstream(provider)
+	if err != nil {
+		return nil, err
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if call := upstream.Receive(w, r); call != nil {
+			call.Forward(nil, seen)
+		}
+	}), nil
+}
+
+// An Upstream is the place that another program's requests are meant for.
+type Upstream struct {
+	catalog   *Catalog
+	endpoint  *endpoint
+	transport http.RoundTripper
+	// redirect is set if the program's paths are already the provider's, and its keys are stand-ins.
+	redirect *Redirect
+}
+
+// Upstream returns a provider as the destination of requests that have its wire's usual paths.
+func (c *Catalog) Upstream(provider string) (*Upstream, error) {
 	if provider == simulated {
-		return &proxy{c, simulatedEndpoint(wire.OpenAI), sim.Transport(c.pace), seen}, nil
+		return &Upstream{catalog: c, endpoint: simulatedEndpoint(wire.OpenAI), transport: sim.Transport(c.pace)}, nil
 	}
 	e, err := c.endpoint(provider)
 	if err != nil {
@@ -41,88 +64,138 @@ func (c *Catalog) Proxy(provider string, seen func(wire.Exchange)) (http.Handler
 	if fault := c.checkReady(e); fault != nil && fault.Kind != wire.NoKey {
 		return nil, errors.New(fault.Message)
 	}
-	return &proxy{c, e, c.transport, seen}, nil
+	return &Upstream{catalog: c, endpoint: e, transport: c.transport}, nil
 }
 
-type proxy struct {
-	catalog   *Catalog
-	endpoint  *endpoint
-	transport http.RoundTripper
-	seen      func(wire.Exchange)
+// An Incoming is one request of another program, which has yet to be answered.
+type Incoming struct {
+	// Exchange holds the request, with keys masked. Its Route is empty if the request is not for a chat.
+	wire.Exchange
+
+	upstream *Upstream
+	w        http.ResponseWriter
+	r        *http.Request
+	body     []byte
+	keys     []string
 }
 
-func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	codec, route, known := wire.Route(r.URL.RequestURI())
-	if known = known && r.Method == http.MethodPost; !known {
-		codec = p.endpoint.preset.wire
+// Receive reads a request. If it cannot, it answers with an error and returns nil.
+func (u *Upstream) Receive(w http.ResponseWriter, r *http.Request) *Incoming {
+	in := &Incoming{upstream: u, w: w, r: u.redirect.withRealKeys(r)}
+	in.keys = credentials(in.r.Header, in.r.URL)
+	codec, route, isChat := wire.Route(r.URL.RequestURI())
+	if !isChat || r.Method != http.MethodPost {
+		codec, route = u.endpoint.preset.wire, ""
 	}
-	refuse := func(status int, message string) {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_, _ = w.Write(codec.EncodeError(status, "schemaplay: "+message))
+	var err error
+	in.body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	a := newAttempt(u.endpoint, u.catalog.secrets.with(in.keys...), withoutKeys(route), in.body)
+	a.Codec, a.RequestHeader = codec, a.keep(r.Header, callerHeaders)
+	if in.Exchange = a.Exchange; err != nil {
+		in.Refuse(http.StatusRequestEntityTooLarge, "the request is too large or incomplete")
+		return nil
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	return in
+}
+
+// Refuse answers with an error of schemaplay's own.
+func (in *Incoming) Refuse(status int, message string) {
+	in.w.Header().Set("Content-Type", "application/json")
+	in.w.WriteHeader(status)
+	_, _ = in.w.Write(in.Codec.EncodeError(status, "schemaplay: "+message))
+}
+
+// Forward passes the request on unchanged, and the reply back as it arrives. For a
+// chat it calls onDelta, which may be nil, and then seen.
+func (in *Incoming) Forward(onDelta func(wire.Delta), seen func(wire.Exchange)) {
+	u := in.upstream
+	a := &attempt{Exchange: in.Exchange, endpoint: u.endpoint, secrets: u.catalog.secrets.with(in.keys...)}
+	if in.Route != "" {
+		defer func() {
+			a.RequestHeader = in.RequestHeader
+			seen(a.Exchange)
+		}()
+	}
+	request, err := in.outgoing()
 	if err != nil {
-		refuse(http.StatusRequestEntityTooLarge, "the request is too large or incomplete")
+		a.fail(&wire.Failure{Kind: wire.Untrusted, Message: err.Error()})
+		in.Refuse(http.StatusForbidden, err.Error())
 		return
 	}
-	keys := credentials(r.Header, r.URL)
-	request, err := p.outgoing(r, body, keys)
+	response, err := a.send(u.transport, request)
 	if err != nil {
-		refuse(http.StatusForbidden, err.Error())
-		return
-	}
-	a := newAttempt(p.endpoint, p.catalog.secrets.with(keys...), withoutKeys(route), body)
-	a.Codec = codec
-	if known {
-		defer func() { p.seen(a.Exchange) }()
-	}
-	response, err := a.send(p.transport, request)
-	if err != nil {
-		refuse(http.StatusBadGateway, a.Fault.Message)
+		in.Refuse(http.StatusBadGateway, a.Fault.Message)
 		return
 	}
 	defer response.Body.Close()
-	maps.Copy(w.Header(), endToEnd(response.Header))
-	w.WriteHeader(response.StatusCode)
-	_ = http.NewResponseController(w).Flush() // send the headers now: the first byte may take long
-	forwarded := &relay{from: response.Body, to: w}
-	if known {
-		a.finish(a.read(r.Context(), forwarded, nil))
+
+	maps.Copy(in.w.Header(), endToEnd(response.Header))
+	in.w.WriteHeader(response.StatusCode)
+	flush := http.NewResponseController(in.w).Flush
+	_ = flush() // send the headers now: the first byte may take long
+	forwarded := &relay{from: response.Body, to: func(piece []byte) {
+		if u.redirect != nil { // an error may quote the real key
+			piece, _ = a.secrets.maskBytes(piece)
+		}
+		// A caller that has gone cancels the request, which ends the reading.
+		_, _ = in.w.Write(piece)
+		_ = flush()
+	}}
+	if in.Route != "" {
+		a.finish(a.read(in.r.Context(), forwarded, onDelta))
 	}
 	if _, err := io.Copy(io.Discard, forwarded); err != nil {
 		panic(http.ErrAbortHandler) // break the caller's connection, as the provider broke ours
 	}
 }
 
-// outgoing returns the request to send to the provider, or an error if none may be
-// sent.
-func (p *proxy) outgoing(r *http.Request, body []byte, keys []string) (*http.Request, error) {
-	e, base := p.endpoint, withoutCredentials(p.endpoint.base)
-	if err := p.checkTrust(keys); err != nil {
+// Info describes the model with this id at the request's destination.
+func (in *Incoming) Info(id string) Info {
+	e := in.upstream.endpoint
+	if id = cmp.Or(id, "unnamed"); e.name == simulated {
+		id = strings.TrimPrefix(id, simulated+":") // the simulator takes its models' full names too
+	}
+	info := (&model{endpoint: e, id: id}).Info()
+	info.Wire = in.Codec
+	return info
+}
+
+// Model returns the model with this id at the request's destination. It asks on the caller's wire, with the caller's key.
+func (in *Incoming) Model(id string) (Model, error) {
+	request, err := in.outgoing()
+	if err != nil {
 		return nil, err
 	}
-	// The variable that points the app at this proxy may also have changed the preset's
-	// address. Use the built-in address in that case.
-	if isListenAddress(r, base) {
-		builtIn, err := parseBase(e.preset.base)
-		if err != nil || e.name != e.preset.name || len(e.preset.baseVars) == 0 || isListenAddress(r, builtIn) {
-			return nil, fmt.Errorf("the base URL of %s is this recorder; point it at the provider", e.name)
-		}
-		base = builtIn
+	u, base := in.upstream, *request.URL
+	route, _, _ := strings.Cut(in.Route, "?")
+	escaped := base.EscapedPath()
+	if base.Path, err = url.PathUnescape(escaped[:max(strings.LastIndex(escaped, route), 0)]); err != nil {
+		return nil, err
 	}
-	// A base URL ends in its own version, except for Ollama's.
-	route := r.URL.RequestURI()
-	version, rest, _ := strings.Cut(strings.TrimPrefix(route, "/"), "/")
-	if strings.HasPrefix(version, "v1") && e.preset.wire != wire.Ollama {
-		route = rest
+	query := base.Query()
+	query.Del("alt") // it belongs to the route
+	base.RawPath, base.RawQuery = "", query.Encode()
+	e := &endpoint{name: u.endpoint.name, preset: u.endpoint.preset.withWire(in.Codec), base: &base, header: request.Header}
+	e.preset.defaultBody, e.preset.strictPath = "", ""
+	return &model{catalog: u.catalog, endpoint: e, id: id, transport: u.transport, callerKeys: in.keys}, nil
+}
+
+// outgoing returns the request to send to the provider, or an error if none may be sent.
+func (in *Incoming) outgoing() (*http.Request, error) {
+	u, r := in.upstream, in.r
+	if err := u.checkTrust(in.keys); err != nil {
+		return nil, err
 	}
-	request, err := http.NewRequestWithContext(r.Context(), r.Method, joinURL(base, route), bytes.NewReader(body))
+	address, err := u.address(r)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(r.Context(), r.Method, address, bytes.NewReader(in.body))
 	if err != nil {
 		return nil, errors.New("the request's path cannot be passed on")
 	}
 	request.Header = endToEnd(r.Header)
-	for name, values := range e.header {
+	for name, values := range u.endpoint.header {
 		if !isCredential(name) && request.Header[name] == nil {
 			request.Header[name] = values
 		}
@@ -130,21 +203,44 @@ func (p *proxy) outgoing(r *http.Request, body []byte, keys []string) (*http.Req
 	return request, nil
 }
 
+// address returns the URL that a request goes to.
+func (u *Upstream) address(r *http.Request) (string, error) {
+	e, base, route := u.endpoint, withoutCredentials(u.endpoint.base), r.URL.RequestURI()
+	if u.redirect != nil {
+		return origin(base) + route, nil
+	}
+	// The variable that points the app at this proxy may also have changed the preset's
+	// address. Use the built-in address in that case.
+	if isListenAddress(r, base) {
+		builtIn, err := parseBase(e.preset.base)
+		if err != nil || e.name != e.preset.name || len(e.preset.baseVars) == 0 || isListenAddress(r, builtIn) {
+			return "", fmt.Errorf("the base URL of %s is this recorder; point it at the provider", e.name)
+		}
+		base = builtIn
+	}
+	// A base URL ends in its own version, except for Ollama's.
+	version, rest, _ := strings.Cut(strings.TrimPrefix(route, "/"), "/")
+	if strings.HasPrefix(version, "v1") && e.preset.wire != wire.Ollama {
+		route = rest
+	}
+	return joinURL(base, route), nil
+}
+
 // checkTrust refuses to forward a key from the shell to an endpoint that the working
 // directory's files chose, unless the user has agreed.
-func (p *proxy) checkTrust(keys []string) error {
-	e := p.endpoint
+func (u *Upstream) checkTrust(keys []string) error {
+	e := u.endpoint
 	if !e.needsTrust {
 		return nil
 	}
-	for _, entry := range p.catalog.env.entries {
+	for _, entry := range u.catalog.env.entries {
 		name, _, _ := strings.Cut(entry, "=")
-		v := p.catalog.env.inShell(name)
+		v := u.catalog.env.inShell(name)
 		// The endpoint's own key was agreed to before the proxy started.
 		if len(v.value) < minKeyLength || v.value == e.key.value || !slices.Contains(keys, v.value) {
 			continue
 		}
-		if _, missing := p.catalog.pendingGrant(e, v); missing {
+		if _, missing := u.catalog.pendingGrant(e, v); missing {
 			return fmt.Errorf("this folder's files chose the endpoint of %s, and the request carries your shell's %s; "+
 				"to allow it, name that variable in the provider's api_key_env and run `schemaplay trust`", e.name, name)
 		}
@@ -175,10 +271,10 @@ func endToEnd(h http.Header) http.Header {
 	return h
 }
 
-// A relay is a reader that also writes and flushes what it reads to the caller.
+// A relay is a reader that also passes on what it reads.
 type relay struct {
 	from io.Reader
-	to   http.ResponseWriter
+	to   func(piece []byte)
 	err  error
 }
 
@@ -187,9 +283,7 @@ func (r *relay) Read(p []byte) (n int, err error) {
 		return 0, r.err
 	}
 	if n, r.err = r.from.Read(p); n > 0 {
-		// A caller that has gone cancels the request, which ends the reading.
-		_, _ = r.to.Write(p[:n])
-		_ = http.NewResponseController(r.to).Flush()
+		r.to(p[:n])
 	}
 	return n, r.err
 }

@@ -121,7 +121,9 @@ func addResult(turns []*engine.Turn, e engine.Event) {
 func interrupted(job engine.Job, turns []*engine.Turn) *engine.Run {
 	run := &engine.Run{Scenario: job.Scenario, Column: job.Scenario.Complete(job.Column),
 		Case: job.Case, Repeat: max(job.Repeat, 1), Turns: turns}
-	if len(turns) > 0 {
+	if job.Scenario.App() != nil {
+		run.Turns = copyTurns(turns) // an app's diagnosis fills in their cues
+	} else if len(turns) > 0 {
 		run.Strategy = turns[0].Strategy
 	}
 	engine.Diagnose(run)

@@ -2,24 +2,19 @@ package sessions
 
 import (
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
-	"github.com/schemaplay/schemaplay/providers/wire"
-	"github.com/schemaplay/schemaplay/sessions/internal/infer"
 )
 
-// A Recorder is a proxy for another program's requests to one provider. It
-// passes every byte on as it comes, and makes a run of each conversation.
+// A Recorder is a proxy for another program's requests to one provider. It makes a run of each conversation.
 type Recorder struct {
-	proxy    http.Handler
-	catalog  *providers.Catalog
-	provider string
-	seen     func(Recorded)
+	proxy http.Handler
 
-	mu            sync.Mutex
-	conversations infer.Conversations
+	mu   sync.Mutex
+	runs []*engine.Run
 }
 
 // Recorded is an update on one conversation.
@@ -34,13 +29,28 @@ type Recorded struct {
 	Open bool
 }
 
-// NewRecorder returns a recorder in front of the named provider. If seen is not
-// nil it is called after each exchange, one call at a time, and must not wait
-// for the recorder.
+// NewRecorder returns a recorder in front of the named provider, which passes
+// every byte on as it comes. If seen is not nil it is called after each exchange,
+// one call at a time, and must not wait for the recorder.
 func NewRecorder(catalog *providers.Catalog, provider string, seen func(Recorded)) (*Recorder, error) {
-	r := &Recorder{catalog: catalog, provider: provider, seen: seen}
+	return NewRecorderWith(catalog, provider, nil, seen)
+}
+
+// NewRecorderWith is like [NewRecorder], and applies remedies to the requests and replies.
+func NewRecorderWith(catalog *providers.Catalog, provider string, remedies []engine.Remedy, seen func(Recorded)) (*Recorder, error) {
+	r := new(Recorder)
 	var err error
-	if r.proxy, err = catalog.Proxy(provider, r.add); err != nil {
+	r.proxy, err = (&engine.Runner{Catalog: catalog}).Record(provider, remedies, func(index int, run *engine.Run, open bool) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if index == len(r.runs) {
+			r.runs = append(r.runs, nil)
+		}
+		if r.runs[index] = run; seen != nil {
+			seen(Recorded{Index: index, Run: run, Open: open})
+		}
+	})
+	if err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -55,32 +65,5 @@ func (r *Recorder) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 func (r *Recorder) Session() *Session {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return &Session{Runs: r.conversations.Runs()}
-}
-
-func (r *Recorder) add(e wire.Exchange) {
-	request, _ := e.DecodeRequest() // an invalid request is recorded too, since the provider's error explains it
-	turn := &engine.Turn{Model: r.info(request.Model, e.Codec), Exchanges: []wire.Exchange{e}, Request: request, Reply: e.DecodeReply()}
-
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	index, run := r.conversations.Add(turn)
-	if r.seen != nil {
-		r.seen(Recorded{Index: index, Run: run, Open: infer.Open(run)})
-	}
-}
-
-func (r *Recorder) info(id string, codec wire.Codec) providers.Info {
-	if id == "" {
-		id = "unnamed"
-	}
-	info := providers.Info{Name: r.provider + ":" + id, Provider: r.provider, ID: id}
-	for _, name := range []string{id, info.Name} { // the simulator takes its models' full names too
-		if m, err := r.catalog.Model(name); err == nil && m.Info().Provider == r.provider && (name != id || m.Info().Simulated) {
-			info = m.Info()
-			break
-		}
-	}
-	info.Wire = codec
-	return info
+	return &Session{Runs: slices.Clone(r.runs)}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/schemas/document"
-	"github.com/schemaplay/schemaplay/sessions/internal/infer"
 )
 
 // WriteScenario writes a YAML scenario that asks what a run's requests asked,
@@ -21,7 +20,8 @@ func WriteScenario(path string, run *engine.Run) (*engine.Scenario, error) {
 	if len(run.Turns) == 0 {
 		return nil, errors.New("the run has no turn to make a scenario from")
 	}
-	if err := document.Write(path, infer.Scenario(run).Document().YAML(), 0o644); err != nil {
+	s, _ := engine.Infer(run)
+	if err := document.Write(path, s.Document().YAML(), 0o644); err != nil {
 		return nil, err
 	}
 	return engine.Load(path)

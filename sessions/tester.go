@@ -29,7 +29,10 @@ type Tester struct {
 	// AllowExec lets today's scenario run its commands and Python. Offline it
 	// only imports Python, whose schemas are otherwise taken to be unchanged.
 	AllowExec bool
-	// Runner is needed for Live and AllowExec. Its catalog's keys stay out of diffs.
+	// App is a prepared scenario that names the user's app. If it is set, the app is
+	// run against each run's replies, and what it sends is compared with what was recorded.
+	App *engine.Scenario
+	// Runner is needed for App, Live and AllowExec. Its catalog's keys stay out of diffs.
 	Runner *engine.Runner
 }
 
@@ -51,6 +54,9 @@ type Outcome struct {
 // Test returns an outcome for each run, in order. An error is a fault in the
 // input, such as a scenario that no longer loads.
 func (t Tester) Test(ctx context.Context, s *Session) ([]Outcome, error) {
+	if t.App != nil {
+		return t.testApp(ctx, s)
+	}
 	catalog := cmp.Or(t.Runner, new(engine.Runner)).Catalog
 	todays := map[*engine.Scenario]today{}
 	for _, run := range s.Runs {
@@ -149,7 +155,7 @@ func rejudge(recorded *engine.Run, s *engine.Scenario, column engine.Column) *en
 	if column.Strategy == engine.Auto {
 		column.Strategy = recorded.Strategy
 	}
-	run := &engine.Run{Scenario: s, Column: column, Case: recorded.Case, Repeat: recorded.Repeat, Turns: copyTurns(recorded.Turns)}
+	run := &engine.Run{Scenario: s, Column: column, Case: recorded.Case, Repeat: recorded.Repeat, Turns: copyTurns(recorded.Turns), App: recorded.App}
 	engine.Diagnose(run)
 	if recorded.Status == engine.Error {
 		run.Verdict = recorded.Verdict // it may have been cut short, which no turn shows

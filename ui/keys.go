@@ -75,6 +75,8 @@ func (p *playground) columnKeys(s *columns.Screen, list *workspace.Columns) []sc
 	export := func() { save.Export(p.shell, p.backend.Catalog(), list.Focused().Run(), runs()) }
 	looking := []screen.Binding{
 		screen.Bind("enter i", "inspect", "Inspect this column's turns", func() { p.inspect(list.Focused()) }).Needs(list.CheckTurn).Footer(),
+		screen.Bind("A", "app output", "Show what the app printed", func() { inspector.AppOutput(p.shell, list.Focused()) }).
+			Needs(list.CheckApp).Footer(),
 		screen.Bind("=", "compare", "Compare values and requests with another column", compare).Needs(list.CheckRun, twoRuns).Footer(),
 	}
 	return []screen.KeyGroup{

@@ -13,6 +13,7 @@ import (
 	"github.com/schemaplay/schemaplay/sessions"
 	"github.com/schemaplay/schemaplay/ui/internal/backend"
 	"github.com/schemaplay/schemaplay/ui/internal/launch"
+	"github.com/schemaplay/schemaplay/ui/internal/scenarioedit"
 	"github.com/schemaplay/schemaplay/ui/internal/screen"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/columns"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/edit"
@@ -71,9 +72,13 @@ func newPlayground(ctx context.Context, o Options, terminal io.Writer) (*playgro
 	if b.History, err = sessions.OpenHistory(); err != nil {
 		host.Hint(err.Error())
 	}
-	if o.Feed != nil {
+	switch {
+	case o.Feed != nil:
 		go p.follow(o.Feed)
-	} else {
+	case o.Scenario != nil:
+		p.launcher.Allow(o.Scenario)
+		p.show(workspace.Source{Draft: scenarioedit.Of(o.Scenario, "")}, o.Models)
+	default:
 		p.show(workspace.Load(cmp.Or(o.Path, "weather")), o.Models)
 	}
 	return p, nil

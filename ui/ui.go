@@ -15,6 +15,7 @@ import (
 	"github.com/muesli/termenv"
 	"golang.org/x/term"
 
+	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/sessions"
 	"github.com/schemaplay/schemaplay/ui/internal/shell"
@@ -28,6 +29,8 @@ type Options struct {
 	// Path is a scenario, a session or a schema, or the name of an example. Empty
 	// means the first example. A fault in it is shown in the playground.
 	Path string
+	// Scenario, if set, is opened in place of Path. Its commands need no consent.
+	Scenario *engine.Scenario
 	// Models replace the scenario's own.
 	Models []string
 	// AllowExec lets a scenario run its commands and Python without asking.

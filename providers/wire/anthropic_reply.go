@@ -139,3 +139,25 @@ func anthropicDeltas(p part) (block object, deltas []object) {
 func (anthropic) encodeError(status int, message string) object {
 	return object{"type", "error", "error", object{"type", errorType(status), "message", message}}
 }
+
+func (a anthropic) begin(s *Stream) []object {
+	events, _ := a.encodeStream(s.model, Reply{ID: s.id})
+	return events
+}
+
+func (anthropic) openPart(s *Stream, index int) []object {
+	block, _ := anthropicDeltas(s.parts[index])
+	return []object{{"type", "content_block_start", "index", index, "content_block", block}}
+}
+
+func (anthropic) addToPart(s *Stream, index int, text string) []object {
+	delta := object{"type", "text_delta", "text", text}
+	if s.parts[index].kind == callPart {
+		delta = object{"type", "input_json_delta", "partial_json", text}
+	}
+	return []object{{"type", "content_block_delta", "index", index, "delta", delta}}
+}
+
+func (anthropic) closePart(_ *Stream, index int) []object {
+	return []object{{"type", "content_block_stop", "index", index}}
+}

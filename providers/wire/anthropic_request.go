@@ -19,6 +19,10 @@ func (anthropic) conventions() Conventions {
 	}
 }
 
+func (anthropic) settings() settingPaths {
+	return settingPaths{topP: "top_p", topK: "top_k", stop: "stop_sequences"}
+}
+
 func (anthropic) framing() framing { return serverSentEvents }
 
 func (anthropic) carries(f File) bool { return f.isWebImage() || f.isPDF() }

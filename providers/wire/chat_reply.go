@@ -254,3 +254,30 @@ func (chat) encodeStream(model string, r Reply) (events, ending []object) {
 func (chat) encodeError(status int, message string) object {
 	return object{"error", object{"message", message, "type", errorType(status), "param", null, "code", null}}
 }
+
+func chatDelta(s *Stream, delta object) []object {
+	choice := object{"index", 0, "delta", delta, "finish_reason", null}
+	return []object{chatEnvelope("chat.completion.chunk", s.model, Reply{ID: s.id}).with("choices", []object{choice})}
+}
+
+func (chat) begin(s *Stream) []object {
+	return chatDelta(s, object{"role", "assistant", "content", ""})
+}
+
+func (chat) openPart(s *Stream, index int) []object {
+	p := s.parts[index]
+	if p.kind != callPart {
+		return nil
+	}
+	call := object{"index", s.callIndex(index), "id", p.id, "type", "function", "function", object{"name", p.name, "arguments", ""}}
+	return chatDelta(s, object{"tool_calls", []object{call}})
+}
+
+func (chat) addToPart(s *Stream, index int, text string) []object {
+	if s.parts[index].kind != callPart {
+		return chatDelta(s, object{"content", text})
+	}
+	return chatDelta(s, object{"tool_calls", []object{{"index", s.callIndex(index), "function", object{"arguments", text}}}})
+}
+
+func (chat) closePart(*Stream, int) []object { return nil }

@@ -12,6 +12,13 @@ func (chat) conventions() Conventions {
 	return Conventions{KeyHeader: "Authorization", ThinkingOff: `{"reasoning_effort":"none"}`}
 }
 
+func (chat) settings() settingPaths {
+	return settingPaths{
+		topP: "top_p", stop: "stop", seed: "seed", presence: "presence_penalty", frequency: "frequency_penalty",
+		effort: "reasoning_effort", parallel: "parallel_tool_calls",
+	}
+}
+
 func (chat) framing() framing {
 	f := serverSentEvents
 	f.terminator = "data: " + done + "\n\n"

@@ -89,6 +89,9 @@ type protocol interface {
 	// encodeStream returns the events that carry r, and those that end it.
 	encodeStream(model string, r Reply) (events, ending []object)
 	encodeError(status int, message string) object
+	liveEvents
+	// settings says where the wire keeps the settings that several wires share.
+	settings() settingPaths
 }
 
 // protocol returns nil for a name that is no wire's.

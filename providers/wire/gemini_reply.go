@@ -95,3 +95,21 @@ func (gemini) encodeError(status int, message string) object {
 	}[status]
 	return object{"error", object{"code", status, "message", message, "status", cmp.Or(name, "UNKNOWN")}}
 }
+
+func (gemini) begin(*Stream) []object { return nil }
+
+func (gemini) openPart(*Stream, int) []object { return nil }
+
+func (gemini) addToPart(s *Stream, index int, text string) []object {
+	if s.parts[index].kind == callPart { // the wire has only whole calls
+		return nil
+	}
+	return []object{geminiChunk(s.model, []object{{"text", text}}, nil)}
+}
+
+func (gemini) closePart(s *Stream, index int) []object {
+	if s.parts[index].kind != callPart {
+		return nil
+	}
+	return []object{geminiChunk(s.model, []object{geminiPart(s.parts[index])}, nil)}
+}

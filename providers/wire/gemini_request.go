@@ -24,6 +24,13 @@ func (gemini) conventions() Conventions {
 	return Conventions{KeyHeader: "X-Goog-Api-Key", ThinkingOff: `{"generationConfig":{"thinkingConfig":{"thinkingBudget":0}}}`}
 }
 
+func (gemini) settings() settingPaths {
+	return settingPaths{
+		topP: "generationConfig.topP", topK: "generationConfig.topK", stop: "generationConfig.stopSequences", seed: "generationConfig.seed",
+		presence: "generationConfig.presencePenalty", frequency: "generationConfig.frequencyPenalty",
+	}
+}
+
 func (gemini) framing() framing { return serverSentEvents }
 
 func (gemini) carries(f File) bool { return f.ID == "" }

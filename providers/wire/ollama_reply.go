@@ -56,3 +56,22 @@ func (p ollama) encodeStream(model string, r Reply) (events, ending []object) {
 func (ollama) encodeError(_ int, message string) object {
 	return object{"error", message}
 }
+
+func (ollama) begin(*Stream) []object { return nil }
+
+func (ollama) openPart(*Stream, int) []object { return nil }
+
+func (ollama) addToPart(s *Stream, index int, text string) []object {
+	if s.parts[index].kind == callPart { // the wire has only whole calls
+		return nil
+	}
+	return []object{ollamaLine(s.model, ollamaMessage(Message{Text: text}))}
+}
+
+func (ollama) closePart(s *Stream, index int) []object {
+	p := s.parts[index]
+	if p.kind != callPart {
+		return nil
+	}
+	return []object{ollamaLine(s.model, ollamaMessage(Message{Calls: []Call{{ID: p.id, Name: p.name, Arguments: p.text}}}))}
+}

@@ -9,6 +9,13 @@ func (ollama) conventions() Conventions {
 	return Conventions{KeyHeader: "Authorization", ThinkingOff: `{"think":false}`}
 }
 
+func (ollama) settings() settingPaths {
+	return settingPaths{
+		topP: "options.top_p", topK: "options.top_k", stop: "options.stop", seed: "options.seed",
+		presence: "options.presence_penalty", frequency: "options.frequency_penalty",
+	}
+}
+
 func (ollama) framing() framing { return jsonLines }
 
 func (ollama) carries(f File) bool { return f.isImage() && f.Data != nil }

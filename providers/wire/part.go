@@ -147,9 +147,12 @@ func digest(values ...any) uint64 {
 	return h.Sum64()
 }
 
-// replyID names a reply by its content. Clients take two replies with one ID
+// replyID names a reply by its ID or its content. Clients take two replies with one ID
 // for the same message.
 func replyID(prefix string, r Reply) string {
+	if r.ID != "" {
+		return fmt.Sprintf("%s%016x", prefix, digest(r.ID))
+	}
 	return fmt.Sprintf("%s%016x", prefix, digest(r.Text, r.Reasoning, r.Calls, r.InputTokens))
 }
 

@@ -59,7 +59,7 @@ func TestRepliesRoundTrip(t *testing.T) {
 	onEveryWire(t, func(t *rapid.T, c wire.Codec) {
 		want := drawReply(t)
 		got := resend(c, want, rapid.Bool().Draw(t, "stream"))
-		if got.RawStop = ""; described(got) != described(want) {
+		if got.RawStop, got.ID = "", ""; described(got) != described(want) {
 			t.Fatalf("got\n%s\nwant\n%s", described(got), described(want))
 		}
 	})

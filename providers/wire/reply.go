@@ -7,6 +7,9 @@ type Reply struct {
 	// any refusal, and every call has a distinct, non-empty ID.
 	Message
 
+	// ID is set on a wire whose server keeps history. The next request can name it as [Request.Previous].
+	ID string
+
 	Stop Stop
 	// RawStop is the provider's own word for why the reply ended.
 	RawStop string

@@ -8,6 +8,8 @@ type Request struct {
 	Model    string
 	System   string
 	Messages []Message
+	// Previous is the ID of a reply that the server has kept. Messages then holds only what came after it.
+	Previous string
 	Tools    []Tool
 	Choice   Choice
 	Format   *Format

@@ -220,7 +220,8 @@ func TestOtherClientsRequests(t *testing.T) {
 			"tools":[{"name":"f","input_schema":{"type":"object"}}],"messages":[{"role":"user","content":[{"type":"text","text":"u"}]},
 			{"role":"assistant","content":[{"type":"text","text":"a"},{"type":"tool_use","id":"c","name":"f","input":{}}]},
 	
-					{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[{"type":"text","text":"r"}]}]}]}`, `{"tool_choice":{"disable_parallel_tool_use":true}}`},
+					{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[{"type":"text","text":"r"}]}]}]}`,
+			`{"tool_choice":{"disable_parallel_tool_use":true}}`},
 		{wire.Gemini, `{"system_instruction":{"parts":[{"text":"s"}]},"generation_config":{"max_output_tokens":9,"top_k":1},
 			"tool_config":{"function_calling_config":{"mode":"ANY","allowed_function_names":["f"]}},
 			"tools":{"function_declarations":[{"name":"f","parameters":{"type":"OBJECT"}}]},

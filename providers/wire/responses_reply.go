@@ -54,7 +54,7 @@ func readResponse(b *builder, v value, status string) {
 		}
 	}
 	b.count(v.Get("usage"), "input_tokens", "output_tokens")
-	b.begun = true
+	b.begun, b.reply.ID = true, v.Get("id").Str
 	if status = cmp.Or(first(v, "incomplete_details.reason", "status").Str, status); status != "in_progress" && status != "queued" {
 		b.stop(status)
 		b.closed = true
@@ -98,10 +98,9 @@ func responsesOutput(r Reply) (parts []part, output []object) {
 	o, _ := r.on(OpenAIResponses)
 	id := replyID("_", r)
 	for i, p := range o.parts {
-		prefix := map[partKind]string{textPart: "msg", reasoningPart: "rs", callPart: "fc"}[p.kind]
 		item := responsesItem(p)
 		if p.rest == nil {
-			item = item.with("id", fmt.Sprint(prefix, id, i), "status", "completed")
+			item = item.with("id", itemID(p.kind, id, i), "status", "completed")
 		}
 		if p.kind == textPart && r.Stop == StopRefusal {
 			item = item.with("content", []object{{"type", "refusal", "refusal", p.text}})
@@ -120,7 +119,7 @@ func (responses) encodeReply(model string, r Reply) object {
 		status, details = "incomplete", object{"reason", "content_filter"}
 	}
 	return object{
-		"id", replyID("resp_", r), "object", "response", "created_at", 0, "model", model,
+		"id", cmp.Or(r.ID, replyID("resp_", r)), "object", "response", "created_at", 0, "model", model,
 		"status", status, "error", null, "incomplete_details", details,
 		"output", output,
 		"parallel_tool_calls", true, "tool_choice", "auto", "tools", []object{},
@@ -188,4 +187,38 @@ func streamItem(add func(kind string, members object), index int, item object, p
 
 func (responses) encodeError(status int, message string) object {
 	return chat{}.encodeError(status, message)
+}
+
+func (p responses) begin(s *Stream) []object {
+	events, _ := p.encodeStream(s.model, Reply{ID: s.id})
+	return events
+}
+
+// itemEvents returns the events of a live part whose kind has this ending.
+func itemEvents(s *Stream, index int, ending string) (events []object) {
+	_, output := responsesOutput(s.reply())
+	streamItem(func(kind string, members object) {
+		if strings.HasSuffix(kind, ending) {
+			events = append(events, object{"type", "response." + kind, "sequence_number", 0}.with(members...))
+		}
+	}, index, output[index], s.parts[index], false)
+	return events
+}
+
+func (responses) openPart(s *Stream, index int) []object { return itemEvents(s, index, ".added") }
+
+func (responses) addToPart(s *Stream, index int, text string) []object {
+	kind := s.parts[index].kind
+	event := object{"type", "response.function_call_arguments.delta", "sequence_number", 0,
+		"item_id", itemID(kind, replyID("_", Reply{ID: s.id}), index), "output_index", index, "delta", text}
+	if kind == textPart {
+		event = event.with("type", "response.output_text.delta", "content_index", 0, "logprobs", []object{})
+	}
+	return []object{event}
+}
+
+func (responses) closePart(s *Stream, index int) []object { return itemEvents(s, index, ".done") }
+
+func itemID(kind partKind, reply string, index int) string {
+	return fmt.Sprint(map[partKind]string{textPart: "msg", reasoningPart: "rs", callPart: "fc"}[kind], reply, index)
 }

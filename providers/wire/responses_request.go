@@ -9,6 +9,10 @@ func (responses) conventions() Conventions {
 	return Conventions{KeyHeader: "Authorization", ThinkingOff: `{"reasoning":{"effort":"none"}}`}
 }
 
+func (responses) settings() settingPaths {
+	return settingPaths{topP: "top_p", effort: "reasoning.effort", parallel: "parallel_tool_calls"}
+}
+
 func (responses) framing() framing { return serverSentEvents }
 
 func (responses) carries(f File) bool { return f.isWebImage() || f.isPDF() }
@@ -59,6 +63,7 @@ func (responses) encodeRequest(r Request, _ Dialect) object {
 	return object{
 		"model", r.Model,
 		"input", input,
+		"previous_response_id", nonzero(r.Previous),
 		"tools", nonempty(tools),
 		"tool_choice", choice,
 		"text", object{"format", format}.orNil(),
@@ -115,13 +120,14 @@ func (responses) decodeRequest(_ string, body value) (Request, error) {
 	r := Request{
 		Model:       body.Get("model").Str,
 		System:      body.Get("instructions").Str,
+		Previous:    body.Get("previous_response_id").Str,
 		Choice:      choiceOf(body.Get("tool_choice")),
 		Format:      formatOf(format.Get("type").Str, format),
 		Temperature: temperatureOf(body.Get("temperature")),
 		MaxTokens:   int(body.Get("max_output_tokens").Int()),
 		Stream:      body.Get("stream").Bool(),
 		Extra: extraOf(body, "model", "instructions", "input", "tools", "tool_choice", "text.format",
-			"temperature", "max_output_tokens", "stream"),
+			"previous_response_id", "temperature", "max_output_tokens", "stream"),
 	}
 	for _, t := range items(body.Get("tools")) {
 		if t.Get("type").Str == "function" {

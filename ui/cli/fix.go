@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -25,7 +26,7 @@ type fixFlags struct {
 func (inv *invocation) fixCommand() *cobra.Command {
 	var f fixFlags
 	cmd := &cobra.Command{
-		Use:   "fix [SCENARIO] -m MODEL",
+		Use:   "fix [SCENARIO|SESSION] -m MODEL [-- COMMAND]",
 		Short: "Find the smallest change that makes a model pass",
 		Long: `Find the smallest change of strategy, strictness and remedies that passes
 every repeat of every case, and print it in a form to take to your own app.
@@ -33,9 +34,13 @@ every repeat of every case, and print it in a form to take to your own app.
 The findings say what to try first, and a change is dropped at its first
 failure. The exit status is 1 if nothing works.`,
 		Example: `  schemaplay fix weather -m sim:skips-output-tool
+  schemaplay fix -m minimax:MiniMax-M2.7 -- python agent.py
   schemaplay fix agent.yaml -m minimax:MiniMax-M2.7 -n 10 --budget 150 --write`,
-		Args: argCount(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return inv.fix(cmd.Context(), f, args) },
+		Args: argsOrApp(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args, f.app = splitApp(cmd, args)
+			return inv.fix(cmd.Context(), f, args)
+		},
 	}
 	f.scenarioFlags = inv.addScenarioFlags(cmd)
 	flags := cmd.Flags()
@@ -52,11 +57,7 @@ func (inv *invocation) fix(ctx context.Context, f fixFlags, args []string) error
 	if err != nil {
 		return err
 	}
-	model, err := inv.cachedCatalog.Model(search.Column.Model)
-	if err != nil {
-		return err
-	}
-	simulated := model.Info().Simulated
+	simulated := strings.HasPrefix(search.Column.Model, "sim:")
 	inv.logf("Trying %s on %s, with at most %s.",
 		search.Scenario.Name(), report.Model(search.Column, simulated), text.Count(search.MaxRequests(), "request"))
 	fix, err := inv.runSearch(ctx, search, f.json)
@@ -94,7 +95,7 @@ func (inv *invocation) search(ctx context.Context, f fixFlags, args []string) (e
 	if err != nil {
 		return search, err
 	}
-	scenario, columns, err := inv.load(ctx, f.scenarioFlags, args)
+	scenario, columns, err := inv.loadFailure(ctx, f.scenarioFlags, args, &search.Framework)
 	if err != nil {
 		return search, err
 	}

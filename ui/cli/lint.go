@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ type lintFlags struct {
 func (inv *invocation) lintCommand() *cobra.Command {
 	var f lintFlags
 	cmd := &cobra.Command{
-		Use:   "lint SCHEMA|SCENARIO",
+		Use:   "lint SCHEMA|SCENARIO | -- COMMAND",
 		Short: "Predict what a provider will refuse, drop or ignore, offline",
 		Long: `Predict what each model's provider will refuse, drop or ignore, without asking it.
 
@@ -35,8 +36,11 @@ misspelt, or a refusal that is disputed. The rules date from ` + schemas.RulesDa
 		Example: `  schemaplay lint weather -m minimax:MiniMax-M2.7
   schemaplay lint order.json -s provider --strict -m openai:gpt-4.1 -m anthropic:claude-sonnet-4-5
   schemaplay lint order.json -s provider --strict -m openai:gpt-4.1 --adapt > strict.json`,
-		Args: argCount(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return inv.lint(cmd.Context(), f, args[0]) },
+		Args: argsOrApp(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args, f.app = splitApp(cmd, args)
+			return inv.lint(cmd.Context(), f, strings.Join(args, ""))
+		},
 	}
 	f.scenarioFlags = inv.addScenarioFlags(cmd)
 	cmd.Flags().BoolVar(&f.adapt, "adapt", false, "print the schema rewritten for the provider; the changes go to stderr")
@@ -83,6 +87,12 @@ func orNoModel(models []string) []string {
 
 func (inv *invocation) predict(ctx context.Context, f lintFlags, arg string) ([]*engine.Prediction, error) {
 	args := []string{arg}
+	if f.app != nil {
+		return inv.predictApp(ctx, f, slices.DeleteFunc(args, func(arg string) bool { return arg == "" }))
+	}
+	if s, err := engine.Load(arg); err == nil && s.App() != nil {
+		return inv.predictApp(ctx, f, args)
+	}
 	if isSchemaArgument(arg) {
 		args = nil
 		if err := errors.Join(f.flags.Set("schema", arg), f.flags.Set("prompt", cmp.Or(f.prompt, "Fill in the schema."))); err != nil {
@@ -116,6 +126,41 @@ func (inv *invocation) predict(ctx context.Context, f lintFlags, arg string) ([]
 			c.Remedies = append(slices.Clip(c.Remedies), engine.Adapt)
 		}
 		if predictions[i], err = runner.Lint(scenario, c); err != nil {
+			return nil, err
+		}
+	}
+	return predictions, nil
+}
+
+// predictApp answers an app from a simulated model, and lints its requests.
+func (inv *invocation) predictApp(ctx context.Context, f lintFlags, args []string) ([]*engine.Prediction, error) {
+	scenario, columns, err := inv.load(ctx, f.scenarioFlags, args)
+	if err != nil {
+		return nil, err
+	}
+	simulated, err := inv.cachedCatalog.Model("sim:good")
+	if err != nil {
+		return nil, err
+	}
+	job := engine.Job{Scenario: scenario, Column: engine.Column{Model: "sim:good", Remedies: []engine.Remedy{}}}
+	job.Column.Options.Timeout = columns[0].Options.Timeout
+	run, err := inv.cachedRunner.RunOffline(ctx, job, simulated)
+	if err != nil {
+		return nil, err
+	}
+	if len(run.Turns) == 0 {
+		fmt.Fprintln(inv.stderr, strings.Join(report.Findings(run.Findings, run.Status, 0), "\n"))
+		return nil, exitError
+	}
+	if run.App.Exit != 0 {
+		inv.logf("The app did not end well on the simulated model's answers, so any later requests are not linted.")
+	}
+	predictions := make([]*engine.Prediction, len(columns))
+	for i, c := range columns {
+		if c = scenario.Complete(c); f.adapt {
+			c.Remedies = append(slices.Clip(c.Remedies), engine.Adapt)
+		}
+		if predictions[i], err = inv.cachedRunner.LintApp(run, c); err != nil {
 			return nil, err
 		}
 	}

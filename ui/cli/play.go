@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -22,16 +23,22 @@ const simulatedPace = 20 * time.Millisecond
 func (inv *invocation) setPlaygroundAsDefault(root *cobra.Command) {
 	var models []string
 	inv.addModelFlag(root, &models)
-	root.Use += " [SCENARIO|SESSION|SCHEMA]"
+	root.Use += " [SCENARIO|SESSION|SCHEMA] [-- COMMAND]"
 	root.ValidArgsFunction = completeScenarios
 	root.SuggestionsMinimumDistance = 2
-	root.Args = cobra.MatchAll(checkPlaygroundArg, argCount(0, 1))
+	root.Args = cobra.MatchAll(argsOrApp(0, math.MaxInt), checkPlaygroundArg, argsOrApp(0, 1))
 	root.RunE = func(cmd *cobra.Command, args []string) error {
 		if inv.width == 0 {
 			return usageError(cmd, errors.New("the playground needs a terminal; in a script, use `schemaplay run`"))
 		}
 		options := inv.playgroundOptions(models)
-		options.Path = strings.Join(args, "")
+		args, app := splitApp(cmd, args)
+		if options.Path = strings.Join(args, ""); app != nil {
+			var err error
+			if options.Scenario, err = inv.appScenario(cmd.Context(), args, app); err != nil {
+				return err
+			}
+		}
 		return ui.Run(cmd.Context(), options)
 	}
 }
@@ -44,7 +51,7 @@ func (inv *invocation) playgroundOptions(models []string) ui.Options {
 // checkPlaygroundArg refuses a first argument that is neither a file nor an example,
 // as that is most often a misspelt command.
 func checkPlaygroundArg(cmd *cobra.Command, args []string) error {
-	if len(args) == 0 || find.PythonFile(args[0]) != "" {
+	if args, _ = splitApp(cmd, args); len(args) == 0 || find.PythonFile(args[0]) != "" {
 		return nil
 	}
 	if _, err := os.Stat(args[0]); !errors.Is(err, fs.ErrNotExist) {

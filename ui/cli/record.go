@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/sessions"
 	"github.com/schemaplay/schemaplay/ui"
 	"github.com/schemaplay/schemaplay/ui/internal/report"
@@ -30,7 +31,7 @@ const (
 type recording struct {
 	*invocation
 	provider, addr, path string
-	models               []string
+	models, remedies     []string
 	recorder             *sessions.Recorder
 }
 
@@ -42,7 +43,7 @@ func (inv *invocation) recordCommand() *cobra.Command {
 		Long: `Stand between your app and a provider. Change the app's base URL to the address
 that is printed, and each of its conversations appears in the playground, or as
 log lines where there is no terminal. Requests go on with the app's own key, and
-replies come back untouched. Conversations are also kept in the history.`,
+replies come back untouched, unless --remedy changes them. Conversations are also kept in the history.`,
 		Example: `  schemaplay record --to minimax --save weather.json
   ANTHROPIC_BASE_URL=http://127.0.0.1:7879 python agent.py`,
 		Args: argCount(0, 0),
@@ -56,19 +57,24 @@ replies come back untouched. Conversations are also kept in the history.`,
 	cmd.Flags().StringVar(&r.provider, "to", "", "forward requests to `PROVIDER`")
 	cmd.Flags().StringVar(&r.addr, "addr", "127.0.0.1:7879", "listen on `HOST:PORT`")
 	cmd.Flags().StringVar(&r.path, "save", "", "keep the conversations in the session `FILE`")
+	cmd.Flags().StringSliceVar(&r.remedies, "remedy", nil, "apply on the way: "+oneOf(engine.Remedies()))
 	inv.addModelFlag(cmd, &r.models)
 	cmd.Flag("model").Usage = "a `provider:model` to try a conversation on, in the playground"
 	return cmd
 }
 
 func (r *recording) run(ctx context.Context) error {
+	remedies, err := parseChoices("--remedy", r.remedies, engine.Remedies())
+	if err != nil {
+		return err
+	}
 	catalog, err := r.catalog()
 	if err == nil && r.path != "" {
 		err = sessions.CanSave(r.path)
 	}
 	feed, historyChanged, sessionChanged := make(chan sessions.Recorded, logQueueSize), newNotifier(), newNotifier()
 	if err == nil {
-		r.recorder, err = sessions.NewRecorder(catalog, r.provider, func(update sessions.Recorded) {
+		r.recorder, err = sessions.NewRecorderWith(catalog, r.provider, remedies, func(update sessions.Recorded) {
 			historyChanged.notify()
 			sessionChanged.notify()
 			select {

@@ -22,6 +22,7 @@ provider:model; the sim: models are simulated, and need no key or network.
 Exit status: 0 all passed, 1 a failure, 2 bad usage or input, 3 no failure but
 an error (key, quota, network) or an interruption.`,
 		Example: `  schemaplay                                    open the playground on an example
+  schemaplay -m MODEL -m MODEL -- python app.py show your own app on two models
   schemaplay run weather                        run the example, and name what fails
   schemaplay fix weather -m sim:skips-output-tool
   schemaplay run --schema order.json -p "Two teas" -m ollama:qwen3:8b`,

@@ -34,20 +34,24 @@ type runFlags struct {
 func (inv *invocation) runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run [SCENARIO]",
-		Short: "Run a scenario on models, and name the cause of each failure",
+		Use:   "run [SCENARIO] [-- COMMAND]",
+		Short: "Run a scenario or your own app on models, and name the cause of each failure",
 		Long: `Run every model under every strategy on every case, as often as -n says.
 
 One run prints its transcript and findings. Several print a grid, and each
 distinct failure once. Flags override the scenario, and -m, -s, --remedy and
 --case can be repeated. Ctrl-C reports and saves the runs that have finished.`,
 		Example: `  schemaplay run weather
+  schemaplay run -m minimax:MiniMax-M2.7 -m openai:gpt-5.5 -- python agent.py
   schemaplay run weather -m sim:skips-output-tool --remedy instruct
   schemaplay run weather -m sim:flaky -s tool,provider -n 20
   schemaplay run --schema order.json -p "Two teas, please" -m ollama:qwen3:8b
   schemaplay run agent.yaml -n 20 --min-pass 90% --junit report.xml`,
-		Args: argCount(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return inv.run(cmd.Context(), f, args) },
+		Args: argsOrApp(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args, f.app = splitApp(cmd, args)
+			return inv.run(cmd.Context(), f, args)
+		},
 	}
 	f.scenarioFlags = inv.addScenarioFlags(cmd)
 	flags := cmd.Flags()

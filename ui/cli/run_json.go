@@ -29,7 +29,14 @@ type (
 		DurationMS float64          `json:"duration_ms"`
 		Findings   []engine.Finding `json:"findings"`
 		LangChain  string           `json:"langchain,omitempty"`
+		App        *appJSON         `json:"app,omitempty"`
 		Turns      []turnJSON       `json:"turns"`
+	}
+	appJSON struct {
+		Exit      int    `json:"exit"`
+		Framework string `json:"framework"`
+		Stdout    string `json:"stdout"`
+		Stderr    string `json:"stderr"`
 	}
 	turnJSON struct {
 		Agent        string     `json:"agent,omitempty"`
@@ -118,7 +125,10 @@ func runJSONOf(run *engine.Run) runJSON {
 	out := runJSON{
 		columnJSON: columnJSONOf(run.Column, run.Simulated()),
 		Case:       run.Case, Repeat: run.Repeat, Status: run.Status, Schema: run.Schema, Value: run.Value, Retries: run.Retries,
-		DurationMS: milliseconds(run.Duration()), Findings: nonNil(run.Findings), LangChain: run.LangChain,
+		DurationMS: milliseconds(run.Duration()), Findings: nonNil(run.Findings), LangChain: run.LangChain, Turns: []turnJSON{},
+	}
+	if app := run.App; app != nil {
+		out.App = &appJSON{app.Exit, app.Framework, app.Stdout, app.Stderr}
 	}
 	for _, t := range run.Turns {
 		out.Turns = append(out.Turns, turnJSONOf(t))

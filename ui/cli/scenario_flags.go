@@ -21,6 +21,8 @@ import (
 // scenarioFlags holds the flags that override a scenario's settings.
 type scenarioFlags struct {
 	flags *pflag.FlagSet
+	// app is the command after "--", if there is one.
+	app []string
 
 	schemas                      []string
 	prompt, system               string
@@ -50,7 +52,7 @@ func (inv *invocation) addScenarioFlags(cmd *cobra.Command) *scenarioFlags {
 	f.Float64Var(&s.temperature, "temperature", 0, "the sampling temperature")
 	f.IntVar(&s.maxTokens, "max-tokens", 0, "the cap on each reply")
 	f.BoolVar(&s.stream, "stream", true, "stream replies; --stream=false does not")
-	f.DurationVar(&s.timeout, "timeout", 0, "the bound on each HTTP attempt, as in 30s")
+	f.DurationVar(&s.timeout, "timeout", 0, "the bound on each HTTP attempt, and on an app's silence, as in 30s")
 	completeFlag(cmd, "strategy", completeWords(engine.Strategies()))
 	completeFlag(cmd, "remedy", completeWords(append(engine.Remedies(), noRemedy)))
 	completeFlag(cmd, "client", completeWords(engine.Clients()))
@@ -63,15 +65,24 @@ const noRemedy engine.Remedy = "none"
 // load returns the scenario that a command line describes, ready to run, and
 // its columns.
 func (inv *invocation) load(ctx context.Context, s *scenarioFlags, args []string) (*engine.Scenario, []engine.Column, error) {
-	scenario, err := s.scenario(args)
+	var scenario *engine.Scenario
+	var err error
+	if s.app != nil {
+		scenario, err = inv.appScenario(ctx, args, s.app)
+	} else {
+		scenario, err = s.scenario(args)
+	}
 	if err != nil {
 		return nil, nil, err
+	}
+	if scenario.App() != nil {
+		inv.warnIgnoredFlags(s.flags)
+		s.strategies = nil
 	}
 	columns, err := s.columns(scenario)
-	if err != nil {
-		return nil, nil, err
+	if err == nil && s.app == nil {
+		scenario, err = inv.prepare(ctx, scenario)
 	}
-	scenario, err = inv.prepare(ctx, scenario)
 	return scenario, columns, err
 }
 
@@ -154,6 +165,11 @@ func (s *scenarioFlags) columns(scenario *engine.Scenario) ([]engine.Column, err
 	if len(columns) == 0 {
 		return nil, errors.New("no model is named; add -m PROVIDER:MODEL, such as -m sim:good (`schemaplay models` lists them)")
 	}
+	return s.override(columns)
+}
+
+// override returns the columns with the flags' settings, under each of the flags' strategies.
+func (s *scenarioFlags) override(columns []engine.Column) ([]engine.Column, error) {
 	strategies, err1 := parseChoices("--strategy", s.strategies, engine.Strategies())
 	remedies, err2 := parseChoices("--remedy", s.remedies, append(engine.Remedies(), noRemedy))
 	clients, err3 := parseChoices("--client", strings.Fields(s.client), engine.Clients())

@@ -48,7 +48,7 @@ type testResult struct {
 func (inv *invocation) testCommand() *cobra.Command {
 	t := &fixtureTest{invocation: inv}
 	cmd := &cobra.Command{
-		Use:   "test SESSION|DIR...",
+		Use:   "test SESSION|DIR... [-- COMMAND]",
 		Short: "Check that saved sessions still end as they were recorded",
 		Long: `Replay saved sessions with no key or network, and run nothing that they name.
 
@@ -56,10 +56,20 @@ A run passes if it ends as recorded, a recorded failure too. It fails, with a
 diff, if its prompts, tools, schemas or options have since changed in the scenario
 file. A recorded error never passes.`,
 		Example: `  schemaplay test fixtures/ --junit report.xml
+  schemaplay test agent.json -- python agent.py    run your app against the recording
   schemaplay test weather.json --live              ask the models again
   schemaplay test weather.json --live --update     and keep their new replies`,
-		Args: argCount(1, -1),
-		RunE: func(cmd *cobra.Command, paths []string) error { return t.run(cmd.Context(), paths) },
+		Args: argsOrApp(1, -1),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			paths, app := splitApp(cmd, args)
+			if app != nil {
+				t.tester.App, err = inv.appScenario(cmd.Context(), nil, app)
+			}
+			if err != nil {
+				return err
+			}
+			return t.run(cmd.Context(), paths)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&t.scenario, "scenario", "", "take `FILE` as today's scenario, in place of the path in each session")
@@ -111,6 +121,9 @@ func (t *fixtureTest) test(ctx context.Context, f fixture) ([]testResult, error)
 	if err != nil {
 		return nil, fmt.Errorf("testing %s: %w", f.path, err)
 	}
+	if len(outcomes) < len(f.Runs) && t.update {
+		return nil, fmt.Errorf("%s is a recording, which --update cannot rewrite; use `schemaplay run --save %[1]s -- COMMAND`", f.path)
+	}
 	results, changed := make([]testResult, len(outcomes)), false
 	for i, o := range outcomes {
 		was, now := o.Recorded, cmp.Or(o.Today, &engine.Run{})
@@ -120,7 +133,7 @@ func (t *fixtureTest) test(ctx context.Context, f fixture) ([]testResult, error)
 			title: report.Title(was),
 		}
 		// A run that ended in an error must not replace the recorded one.
-		if t.update && o.Today != nil && now.Status != engine.Error {
+		if t.update && o.Today != nil && now.Status != engine.Error && (t.tester.App == nil || t.tester.Live || now.Status == was.Status) {
 			f.Runs[i], changed = now, true
 			results[i].Status, results[i].Updated = engine.Pass, t.tester.Live || o.Status != engine.Pass
 		}

@@ -77,7 +77,18 @@ func (r *Reading) outputTool(name string) []scenario.Output {
 }
 
 func (r *Reading) variantsNamed(name string) []scenario.Output {
-	return xslices.Filter(r.Variants, func(o scenario.Output) bool { return o.Name() == name })
+	named := xslices.Filter(r.Variants, func(o scenario.Output) bool { return o.Name() == name })
+	if named == nil && IsGeneratedName(name) {
+		return xslices.Filter(r.Variants, func(o scenario.Output) bool { return IsGeneratedName(o.Name()) })
+	}
+	return named
+}
+
+// IsGeneratedName reports whether a tool's name is one that LangChain for
+// JavaScript makes up for an output, with a new number in every request.
+func IsGeneratedName(name string) bool {
+	number, ok := strings.CutPrefix(name, "extract-")
+	return ok && number != "" && strings.Trim(number, "0123456789") == ""
 }
 
 func (r *Reading) readToolCall(call wire.Call) Call {

@@ -26,9 +26,7 @@ import (
 func Diagnose(r *run.Run) {
 	reader := NewReader(r, r.Column, nil)
 	for i, turn := range r.Turns {
-		if turn.Reply.Role == "" {
-			turn.Reply = turn.LastExchange().DecodeReply()
-		}
+		run.Decode(turn)
 		depth := min(max(turn.Depth, 0), len(reader.open))
 		if turn.Cue == run.CueStart || turn.Cue == run.CueRoute || depth == len(reader.open) {
 			reader.Open(reader.Role(turn.Cue, turn.Agent, depth), turn.Strategy, turn.Model)

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/remedy"
+	"github.com/schemaplay/schemaplay/engine/internal/run"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 )
 
@@ -71,4 +74,12 @@ func promptTruncated(r *Reading) []finding.Finding {
 	}
 	return r.one(finding.PromptTruncated, fmt.Sprintf("%d input tokens for %d bytes sent", tokens, sent),
 		"The server may have cut the prompt to a window of %d tokens.", tokens)
+}
+
+func notTranslated(r *Reading) []finding.Finding {
+	note := xslices.Find(r.Turn.Notes, func(n remedy.Note) bool { return n.Topic == run.TranslationTopic })
+	if note.Text == "" {
+		return nil
+	}
+	return r.one(finding.NotTranslated, note.Text, "Part of the app's request has no place on the %s wire, and was left out.", r.Model.Wire)
 }

@@ -60,6 +60,12 @@ var (
 		Sign: "You stopped the run",
 		Tips: Tips{Suggest("run again")},
 	})
+	AppBypassed = define(Entry{
+		Code: "app-bypassed", Group: NothingLearntGroup, Layer: LayerRequest, Stage: AtEnd,
+		Sign: "Your [app](apps.md) sent no chat request through the proxy",
+		Tips: Tips{Suggest("have the app take its base URL from the environment: OPENAI_BASE_URL, ANTHROPIC_BASE_URL, " +
+			"GOOGLE_GEMINI_BASE_URL, OLLAMA_HOST or SCHEMAPLAY_URL")},
+	})
 	Unfinished = define(Entry{
 		Code: "unfinished", Group: NothingLearntGroup, Layer: LayerRequest, Stage: AtEnd,
 		Sign: "A recorded or interrupted conversation stops before the answer",
@@ -300,8 +306,13 @@ var (
 	})
 	CheckFailed = define(Entry{
 		Code: "check-failed", Group: WrongShapeGroup, Layer: LayerModel,
-		Sign: "One of the scenario's `checks`, or a Python validator",
+		Sign: "One of the scenario's `checks`, or a validator in your class or app",
 		Tips: Tips{Suggest("state the rule in the prompt or in the field's description")},
+	})
+	AppFailed = define(Entry{
+		Code: "app-failed", Group: WrongShapeGroup, Layer: LayerRequest, Stage: AtEnd,
+		Sign: "Your [app](apps.md) exited with an error. It is the cause only if nothing on the wire explains that",
+		Tips: Tips{Suggest("read the app's own error: it may have a bug, or a rule that the schema does not state")},
 	})
 	ExpectationFailed = define(Entry{
 		Code: "expectation-failed", Group: WrongShapeGroup, Layer: LayerModel, Stage: AtEnd,
@@ -384,6 +395,11 @@ var (
 		Code: "prompt-truncated", Group: NotesGroup, Layer: LayerEndpoint,
 		Sign: "Suspected: the input tokens are a power of two, and fewer than one for every five bytes sent",
 		Tips: Tips{Suggest("enlarge the server's context window")},
+	})
+	NotTranslated = define(Entry{
+		Code: "not-translated", Group: NotesGroup, Layer: LayerRequest,
+		Sign: "A setting, file or provider's tool in your app's request has no place on the model's wire",
+		Tips: Tips{Suggest("use a model on the app's own wire, if that part matters")},
 	})
 	ClientDropped = define(Entry{
 		Code: "client-dropped", Group: NotesGroup, Layer: LayerRequest,

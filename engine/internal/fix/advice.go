@@ -8,6 +8,9 @@ import (
 
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/framework"
+	"github.com/schemaplay/schemaplay/engine/internal/infer"
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/plan"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
@@ -16,11 +19,14 @@ import (
 )
 
 // advise says what the passing trial did that the first did not.
-func advise(before, after *Trial) []remedy.Advice {
+func advise(before, after *Trial, library string) []remedy.Advice {
+	if app := before.Run.App; app != nil {
+		library = cmp.Or(library, app.Framework, "unknown")
+	}
 	from, to := before.Column, after.Column
 	var advice []remedy.Advice
 	if to.Strategy != from.Strategy {
-		advice = append(advice, adviseStrategy(firstPlan(after.Run)))
+		advice = append(advice, adviseStrategy(firstPlan(after.Run), library))
 	}
 	if *to.Strict != *from.Strict {
 		advice = append(advice, remedy.Advice{Topic: "strict", Text: fmt.Sprintf("Send the schema with strict set to %t.", *to.Strict)})
@@ -32,13 +38,34 @@ func advise(before, after *Trial) []remedy.Advice {
 		case had && !has:
 			advice = append(advice, remedy.Advice{Topic: string(d.Name), Text: fmt.Sprintf("Do without %s.", d.Name)})
 		case has && !had:
-			advice = append(advice, d.Advise(transcript(before.Run), with)...)
+			advice = append(advice, inFramework(d.Advise(transcript(before.Run), with), library, firstPlan(before.Run))...)
 		}
 	}
 	return advice
 }
 
-func adviseStrategy(p *plan.Plan) remedy.Advice {
+// inFramework adds the code for a remedy to its advice, where there is some for the library.
+func inFramework(advice []remedy.Advice, library string, p *plan.Plan) []remedy.Advice {
+	if len(advice) == 0 || p.Union == nil {
+		return advice
+	}
+	first := advice[0]
+	if library == "" && first.Snippet == "" {
+		library = "openai"
+	}
+	class := jsonvalue.TextOr(jsonvalue.ParseOrString(string(p.Union.JSON())), "title", p.Union.Name())
+	code, title := framework.Snippet(library, column.Remedy(first.Topic), framework.Values{Output: class, Text: first.Snippet})
+	if code == "" {
+		return advice
+	}
+	inCode := remedy.Advice{Topic: first.Topic, Text: "With " + title + ":", Snippet: code}
+	if first.Snippet == "" {
+		inCode.Text, advice = first.Text+" "+inCode.Text, advice[1:]
+	}
+	return append(advice, inCode)
+}
+
+func adviseStrategy(p *plan.Plan, library string) remedy.Advice {
 	a := remedy.Advice{Topic: "strategy"}
 	name := cmp.Or(strings.Join(p.OutputNames(), " | "), "Output")
 	switch p.Column.Strategy {
@@ -55,6 +82,9 @@ func adviseStrategy(p *plan.Plan) remedy.Advice {
 		a.Text = "Send no format and no output tool, validate the reply's text yourself, and add this to the system prompt:"
 		a.Snippet = p.SchemaPrompt
 	}
+	if text, _, inLangChain := strings.Cut(a.Text, " In LangChain:"); inLangChain && library != "" && library != "langchain" {
+		a.Text, a.Snippet = text, string(p.Union.JSON())
+	}
 	return a
 }
 
@@ -69,12 +99,19 @@ func repairsMade(runs []*run.Run) (lines []string) {
 
 // firstPlan returns the plan of a run's first agent.
 func firstPlan(r *run.Run) *plan.Plan {
-	role := scenario.Resolve(r.Scenario, r.Column)
+	s := r.Scenario
+	if s.App() != nil {
+		s = infer.Scenario(r)
+	}
+	role := scenario.Resolve(s, r.Column)
 	return plan.New(role.Agent, role.Column, r.Turns[0].Model)
 }
 
 // transcript returns a run as remedies see it.
 func transcript(r *run.Run) remedy.Transcript {
+	if len(r.Turns) == 0 {
+		return remedy.Transcript{}
+	}
 	p := firstPlan(r)
 	return remedy.Transcript{
 		Task: p.Task, Request: p.Asked,

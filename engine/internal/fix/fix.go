@@ -30,6 +30,8 @@ type Runner interface {
 type Search struct {
 	Scenario *scenario.Scenario
 	Column   column.Column
+	// Framework names the library that the advice is for. Empty means that of the app, if there is one.
+	Framework string
 	// Repeats is how often a change must pass each case. Zero means
 	// [DefaultSearchRepeats].
 	Repeats int
@@ -126,7 +128,7 @@ func Find(ctx context.Context, runner Runner, search Search) (*Fix, error) {
 
 	switch {
 	case f.fix.After != nil:
-		f.fix.Stopped, f.fix.Advice = "", advise(f.fix.Before, f.fix.After)
+		f.fix.Stopped, f.fix.Advice = "", advise(f.fix.Before, f.fix.After, search.Framework)
 	case ctx.Err() != nil:
 		f.fix.Stopped = Interrupted
 	case f.overBudget():
@@ -158,6 +160,7 @@ func (f *fixer) overBudget() bool { return f.asked.Load() > f.limit }
 func (f *fixer) explore(ctx context.Context, hints []remedy.Change) {
 	const maxErrorsInARow = 3
 	queue := newQueue(f.Column, f.fix.Before.Tally.Strategy)
+	queue.onlyRemedies = f.Scenario.App() != nil
 	queue.open(f.fix.Before, hints)
 	errorsInARow := 0
 	for ctx.Err() == nil && !f.overBudget() {
@@ -245,7 +248,7 @@ func (f *fixer) drops(t *Trial) bool {
 
 // lockedOut reports whether the run ended in an error that no request avoids.
 func lockedOut(r *run.Run) bool {
-	return finding.Auth.In(r.Findings) || finding.QuotaExhausted.In(r.Findings) || finding.ModelNotFound.In(r.Findings)
+	return finding.Auth.In(r.Findings) || finding.AppBypassed.In(r.Findings) || finding.QuotaExhausted.In(r.Findings) || finding.ModelNotFound.In(r.Findings)
 }
 
 // play makes one run within the budget, and returns nil if it was cut short.

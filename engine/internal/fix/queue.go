@@ -41,7 +41,9 @@ type queue struct {
 	used column.Strategy // what the base's strategy came to
 	// waiting is ordered by the number of changes, and then by arrival.
 	waiting []column.Column
-	seen    map[string]bool
+	// onlyRemedies is set for an app, whose strategy cannot be changed from outside.
+	onlyRemedies bool
+	seen         map[string]bool
 }
 
 func newQueue(base column.Column, used column.Strategy) *queue {
@@ -75,6 +77,9 @@ func (q *queue) follow(t *Trial) {
 func (q *queue) offer(t *Trial, candidates []remedy.Change) {
 	transcripts := xslices.Map(append([]*run.Run{t.Run}, t.runs...), transcript)
 	for _, m := range candidates {
+		if q.onlyRemedies && remedy.Lookup(column.Remedy(m)) == nil {
+			continue
+		}
 		// Each strategy is tried from the base, and grows its own remedies.
 		if m.IsStrategy() && (len(t.Changes) > 0 || column.Strategy(m) == q.used) {
 			continue

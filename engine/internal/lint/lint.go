@@ -11,7 +11,10 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/client"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/infer"
 	"github.com/schemaplay/schemaplay/engine/internal/plan"
+	"github.com/schemaplay/schemaplay/engine/internal/proxy"
+	"github.com/schemaplay/schemaplay/engine/internal/run"
 	"github.com/schemaplay/schemaplay/engine/internal/scenario"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
@@ -183,4 +186,39 @@ func Request(model providers.Info, r wire.Request, noThinking bool) []schemas.Is
 		request.Format = &schemas.Offer{Name: f.Name, Schema: f.Schema, Strict: f.Strict}
 	}
 	return request.Lint()
+}
+
+// Run lints the requests that an app sent in a run, as they would go to a column's model.
+func Run(models Models, r *run.Run, c column.Column) (*Prediction, error) {
+	l := &linter{Prediction: Prediction{Column: r.Scenario.Complete(c)}, seen: map[schemas.Issue]bool{}}
+	l.Strategy = r.Strategy
+	var info providers.Info
+	if c.Model != "" {
+		model, err := models.Model(c.Model, client.Raw)
+		if err != nil {
+			return nil, err
+		}
+		info = model.Info()
+	}
+	for _, turn := range r.Turns {
+		sent, request := run.Sent(turn)
+		agent := scenario.Resolve(infer.Request(request, sent.Codec), c).Agent
+		if l.lintSchemas(agent); c.Model == "" {
+			continue
+		}
+		change := proxy.NewChange(sent, request, info, l.Column)
+		for _, lost := range change.Lost {
+			l.add("", schemas.Issue{
+				Code: string(finding.NotTranslated), Severity: schemas.Warning, Source: "docs/apps.md",
+				Message: fmt.Sprintf("The %s wire has no place for %s.", info.Wire, lost), Remedy: finding.NotTranslated.Entry().Tips.String(),
+			})
+		}
+		for _, phase := range change.Phases {
+			changed := change.Request(phase)
+			l.add("", Request(info, changed.Request, changed.NoThinking)...)
+			l.keepSchemas(&plan.Plan{Agent: agent}, changed.Request, changed.Adapted)
+		}
+	}
+	slices.SortStableFunc(l.Issues, func(a, b schemas.Issue) int { return cmp.Compare(a.Severity, b.Severity) })
+	return &l.Prediction, nil
 }

@@ -115,10 +115,7 @@ func (p *Plan) offer(name, description string, s *schemas.Schema, strict bool) {
 }
 
 func (p *Plan) applyRemedies() {
-	p.Phases = []remedy.Phase{remedy.FirstPhase(p.Column.Remedies, p.Task, p.Asked)}
-	if p.Phases[0] == remedy.ToolsPhase {
-		p.Phases = append(p.Phases, remedy.FormatPhase)
-	}
+	p.Phases = remedy.Phases(p.Column.Remedies, p.Task, p.Asked)
 	p.remedied = map[remedy.Phase]*remedy.Request{}
 	for _, phase := range p.Phases {
 		p.remedied[phase] = remedy.Apply(p.Column.Remedies, p.Task, phase, p.Asked)

@@ -27,12 +27,12 @@ var twoPhase = Definition{
 	},
 }
 
-// FirstPhase returns the phase in which a conversation starts.
-func FirstPhase(names []column.Remedy, task Task, request wire.Request) Phase {
+// Phases returns the phases of a conversation, in order.
+func Phases(names []column.Remedy, task Task, request wire.Request) []Phase {
 	if slices.Contains(names, TwoPhase) && task.WantsOutput && hasOwnTools(task, request) {
-		return ToolsPhase
+		return []Phase{ToolsPhase, FormatPhase}
 	}
-	return OnlyPhase
+	return []Phase{OnlyPhase}
 }
 
 // hasOwnTools reports whether a request offers any tool besides the outputs.

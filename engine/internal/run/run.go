@@ -45,6 +45,8 @@ type Run struct {
 	// Turns holds every model turn in the order asked, those of subagents and
 	// scenes too.
 	Turns []*Turn
+	// App says how the user's app ended. It is nil unless the scenario names an app.
+	App *App
 
 	Verdict
 }
@@ -99,6 +101,8 @@ type Turn struct {
 	Ruling *Ruling
 	// Results answer the reply's calls, in their order.
 	Results []ToolResult
+	// App is the request that the user's app sent, if a proxy changed it on its way.
+	App *AppRequest
 
 	// The rest is derived from the fields above, by the loop or by diagnosis.
 

@@ -19,6 +19,8 @@ import (
 const (
 	defaultMaxRetries = 2
 	defaultMaxTurns   = 12
+	// defaultAppTurns bounds each conversation of an app. LangChain alone would go on for thousands.
+	defaultAppTurns = 200
 )
 
 // agent decodes what a scenario and a subagent have in common.
@@ -128,9 +130,14 @@ func (d decoder) tool(n *document.Node) *tool.Tool {
 	case t.Command != nil && len(t.Command) == 0:
 		d.fail(n, "the tool %s has an empty command; write it as [program, argument]", t.Name)
 	case t.Command != nil:
-		d.commands = xslices.AppendUnique(d.commands, strings.Join(xslices.Map(t.Command, quoteIfNeeded), " "))
+		d.noteCommand(t.Command)
 	}
 	return t
+}
+
+// noteCommand records that running the scenario needs the user's consent to a command.
+func (d decoder) noteCommand(argv []string) {
+	d.commands = xslices.AppendUnique(d.commands, strings.Join(xslices.Map(argv, quoteIfNeeded), " "))
 }
 
 // quoteIfNeeded keeps the words of a command apart where it is shown.

@@ -23,7 +23,7 @@ var (
 	settingKeys  = []string{"strategy", "strict", "client", "remedies", "options"}
 	agentKeys    = []string{"system", "schema", "tools", "subagents", "tool_message", "handle_errors", "checks", "max_retries", "max_turns"}
 	scenarioKeys = slices.Concat([]string{"prompt"}, agentKeys, settingKeys,
-		[]string{"messages", "cases", "models", "context", "expect", "route", "$schema"})
+		[]string{"messages", "cases", "models", "context", "expect", "route", "app", "$schema"})
 	columnKeys     = slices.Concat([]string{"model", "label"}, settingKeys)
 	subagentKeys   = slices.Concat([]string{"name", "description", "model", "strategy"}, agentKeys)
 	optionKeys     = []string{"temperature", "max_tokens", "stream", "timeout", "http_retries", "extra_body"}
@@ -57,7 +57,28 @@ func (d decoder) scenario(n *document.Node) *Scenario {
 	}
 	s.route = d.route(jsonvalue.Member(n, "route"), s)
 	s.cases = d.cases(n, s)
+	d.app(n, s)
 	return s
+}
+
+// appKeys are the keys that mean something beside app. The app itself has the rest.
+var appKeys = []string{"app", "models", "remedies", "options", "max_turns", "$schema"}
+
+func (d decoder) app(n *document.Node, s *Scenario) {
+	if s.app = d.texts(n, "app"); s.app == nil {
+		return
+	}
+	if len(s.app) == 0 || len(d.trail) > 1 {
+		d.fail(n.Get("app"), "app needs a command, as in [python, agent.py], and cannot be in a scene")
+		return
+	}
+	for _, m := range n.Members {
+		if !slices.Contains(appKeys, m.Key) {
+			d.fail(m.Value, "%s has no effect beside app, which brings its own prompts, tools and schemas; remove one of the two", m.Key)
+		}
+	}
+	s.agent.MaxTurns = valueOr(d.count(n, "max_turns", 1), defaultAppTurns)
+	d.noteCommand(s.app)
 }
 
 func (d decoder) column(n *document.Node) column.Column {

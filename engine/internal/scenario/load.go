@@ -110,7 +110,7 @@ func (l *loader) parse(from origin, text []byte) (*Scenario, error) {
 func (l *loader) load(from origin, doc *document.Node) (*Scenario, error) {
 	d := decoder{loader: l, origin: from}
 	s := d.scenario(doc.Clone())
-	if len(s.cases[0].Messages) == 0 {
+	if len(s.cases[0].Messages) == 0 && s.app == nil {
 		d.fail(doc, "there is nothing to ask; add a prompt, messages or cases")
 	}
 	if l.err != nil {

@@ -38,6 +38,7 @@ type Scenario struct {
 	cases    []Case
 	context  *document.Node
 	route    *route
+	app      []string
 }
 
 // Name is the example's name, or the file's without its folder and extension.
@@ -90,6 +91,9 @@ func (s *Scenario) Cases() []string {
 // Columns returns the scenario's models. Given names, it returns for each the
 // entries with that model or label, or else a column with just that model.
 func (s *Scenario) Columns(models ...string) []column.Column {
+	if len(models) == 0 && len(s.columns) == 0 && s.app != nil {
+		return []column.Column{{Label: OwnModelLabel}}
+	}
 	if len(models) == 0 {
 		return slices.Clone(s.columns)
 	}
@@ -107,6 +111,15 @@ func (s *Scenario) Columns(models ...string) []column.Column {
 	}
 	return columns
 }
+
+// OwnModelLabel is the label of the column that has no model, in which an app keeps its own.
+const OwnModelLabel = "the app's own"
+
+// App returns the command of the user's own app, or nil if the scenario names none.
+func (s *Scenario) App() []string { return slices.Clone(s.app) }
+
+// Dir returns the folder that the scenario's commands run in.
+func Dir(s *Scenario) string { return s.origin.near(".") }
 
 // A Case is one conversation to start, and what to expect of it.
 type Case struct {

@@ -32,6 +32,7 @@ type recording struct {
 type Player struct {
 	all       []*recording
 	byOutline map[string][]*recording
+	history   conversation.Store
 }
 
 // New returns a player of the runs' turns.
@@ -40,7 +41,9 @@ func New(runs []*engine.Run) *Player {
 	for _, run := range runs {
 		feedback := map[string]bool{}
 		for _, turn := range run.Turns {
-			steps := conversation.Steps(turn.Request.Messages)
+			whole := p.history.Expand(turn.Request)
+			p.history.Add(whole, turn.Reply)
+			steps := conversation.Steps(whole.Messages)
 			if len(steps) == 0 {
 				continue
 			}
@@ -107,6 +110,7 @@ func (r *recording) score(request wire.Request, steps []conversation.Step) score
 // find returns the first of the best matches. If there is none, the error shows
 // the nearest recording.
 func (p *Player) find(request wire.Request) (*recording, error) {
+	request = p.history.Expand(request)
 	steps, system := conversation.Steps(request.Messages), collapseSpace(request.System)
 	var best []*recording
 	var bestScore score

@@ -53,7 +53,16 @@ type storedRun struct {
 	Findings  []storedFinding `json:"findings"`
 	LangChain string          `json:"langchain,omitempty"`
 
+	App   *storedApp   `json:"app,omitempty"`
 	Turns []storedTurn `json:"turns"`
+}
+
+type storedApp struct {
+	Exit      int    `json:"exit"`
+	Framework string `json:"framework,omitempty"`
+	Stdout    string `json:"stdout,omitempty"`
+	Stderr    string `json:"stderr,omitempty"`
+	Stopped   string `json:"stopped,omitempty"`
 }
 
 type storedOptions struct {
@@ -82,16 +91,18 @@ type storedFinding struct {
 }
 
 type storedTurn struct {
-	Cue       engine.Cue       `json:"cue"`
-	Agent     string           `json:"agent,omitempty"`
-	Depth     int              `json:"depth,omitempty"`
-	Model     storedModel      `json:"model"`
-	Strategy  engine.Strategy  `json:"strategy"`
-	Notes     []storedNote     `json:"notes,omitempty"`
-	Exchanges []storedExchange `json:"exchanges"`
-	Dropped   string           `json:"dropped,omitempty"`
-	Ruling    *storedRuling    `json:"ruling,omitempty"`
-	Results   []storedResult   `json:"results,omitempty"`
+	Cue        engine.Cue       `json:"cue"`
+	Agent      string           `json:"agent,omitempty"`
+	Depth      int              `json:"depth,omitempty"`
+	Model      storedModel      `json:"model"`
+	Strategy   engine.Strategy  `json:"strategy"`
+	Notes      []storedNote     `json:"notes,omitempty"`
+	Exchanges  []storedExchange `json:"exchanges"`
+	Dropped    string           `json:"dropped,omitempty"`
+	Ruling     *storedRuling    `json:"ruling,omitempty"`
+	Results    []storedResult   `json:"results,omitempty"`
+	AppRequest *storedExchange  `json:"app_request,omitempty"`
+	Inserted   bool             `json:"inserted,omitempty"`
 }
 
 type storedModel struct {

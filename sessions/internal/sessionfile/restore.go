@@ -70,7 +70,7 @@ func locate(dir, rel string) string {
 func (r storedRun) restore(scenario *engine.Scenario) *engine.Run {
 	o := r.Options
 	run := &engine.Run{
-		Scenario: scenario, Case: r.Case, Repeat: r.Repeat, Turns: slicesx.Map(r.Turns, storedTurn.restore),
+		Scenario: scenario, Case: r.Case, Repeat: r.Repeat, Turns: slicesx.Map(r.Turns, storedTurn.restore), App: (*engine.App)(r.App),
 		Column: engine.Column{
 			Model: r.Model, Label: r.Label, Strategy: r.Strategy, Strict: r.Strict, Client: r.Client, Remedies: r.Remedies,
 			Options: engine.Options{Temperature: o.Temperature, MaxTokens: o.MaxTokens, Stream: o.Stream,
@@ -78,6 +78,7 @@ func (r storedRun) restore(scenario *engine.Scenario) *engine.Run {
 		},
 	}
 	engine.Diagnose(run) // for the turns' derived fields; the verdict is the stored one
+	run.Strategy = r.Strategy
 	run.Verdict = engine.Verdict{
 		Status: r.Status, Schema: r.Schema, Value: jsonx.Compact(r.Value), Retries: r.Retries, LangChain: r.LangChain,
 		Findings: slicesx.Map(r.Findings, func(f storedFinding) engine.Finding { return engine.Finding(f) }),
@@ -93,6 +94,11 @@ func (t storedTurn) restore() *engine.Turn {
 		Results: slicesx.Map(t.Results, func(r storedResult) engine.ToolResult {
 			return engine.ToolResult{CallID: r.CallID, Tool: r.Tool, Text: string(r.Text), Problem: r.Problem}
 		}),
+	}
+	if t.Inserted {
+		turn.App = &engine.AppRequest{Inserted: true}
+	} else if t.AppRequest != nil {
+		turn.App = &engine.AppRequest{Exchange: t.AppRequest.restore()}
 	}
 	if t.Ruling != nil {
 		turn.Ruling = &engine.Ruling{Value: jsonx.Compact(t.Ruling.Value),

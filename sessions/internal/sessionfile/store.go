@@ -97,6 +97,7 @@ func storeRun(r *engine.Run, scenario int) storedRun {
 		Status: r.Status, Schema: r.Schema, Value: bytes.ToValidUTF8(r.Value, []byte("\uFFFD")), Retries: r.Retries,
 		Findings:  append([]storedFinding{}, slicesx.Map(r.Findings, storeFinding)...),
 		LangChain: r.LangChain,
+		App:       (*storedApp)(r.App),
 		Turns:     slicesx.Map(r.Turns, storeTurn),
 	}
 }
@@ -111,6 +112,11 @@ func storeTurn(t *engine.Turn) storedTurn {
 		Results: slicesx.Map(t.Results, func(r engine.ToolResult) storedResult {
 			return storedResult{CallID: r.CallID, Tool: r.Tool, Text: text(r.Text), Problem: r.Problem}
 		}),
+	}
+	if t.App != nil && t.App.Inserted {
+		stored.Inserted = true
+	} else if t.App != nil {
+		stored.AppRequest = new(storeExchange(t.App.Exchange))
 	}
 	if t.Ruling != nil {
 		stored.Ruling = &storedRuling{Value: t.Ruling.Value,

@@ -69,8 +69,7 @@ func (l *Launcher) Trust(models []string, then func()) {
 // allowCommands shows what a scenario would execute, unless the user has agreed to that list before.
 func (l *Launcher) allowCommands(s *engine.Scenario, then func()) {
 	commands := s.Commands()
-	terms := fmt.Sprintf("%q %q", s.Path(), commands)
-	if len(commands) == 0 || l.allowExec || l.consented[terms] {
+	if len(commands) == 0 || l.allowExec || l.consented[terms(s)] {
 		then()
 		return
 	}
@@ -80,10 +79,15 @@ func (l *Launcher) allowCommands(s *engine.Scenario, then func()) {
 	}
 	lines = append(lines, "", "Agree only if you trust it. --allow-exec skips this question.")
 	dialog.Confirm(l.host, "Run this code?", strings.Join(lines, "\n"), func() {
-		l.consented[terms] = true
+		l.Allow(s)
 		then()
 	})
 }
+
+// Allow records that the user has agreed to a scenario's commands.
+func (l *Launcher) Allow(s *engine.Scenario) { l.consented[terms(s)] = true }
+
+func terms(s *engine.Scenario) string { return fmt.Sprintf("%q %q", s.Path(), s.Commands()) }
 
 // ConfirmSpend asks before many requests go to models that may charge for them.
 func (l *Launcher) ConfirmSpend(title string, requests int, models []string, then func()) {

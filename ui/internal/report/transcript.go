@@ -24,6 +24,9 @@ func Transcript(run *engine.Run, width int) []string {
 	style, symbol := theme.Status(run.Status)
 	in, out := run.Tokens()
 	facts := []string{text.Count(len(run.Turns), "turn"), text.Count(in+out, "token"), Duration(run.Duration())}
+	if run.App != nil {
+		facts = slices.Insert(facts, 0, strings.TrimSpace(fmt.Sprintf("%s app exited %d", text.Line(run.App.Framework), run.App.Exit)))
+	}
 	if run.Retries > 0 {
 		facts = slices.Insert(facts, 1, text.Count(run.Retries, "retry"))
 	}

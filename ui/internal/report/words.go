@@ -26,7 +26,7 @@ func Title(run *engine.Run) string {
 func Model(c engine.Column, simulated bool) string {
 	name := c.Model
 	if c.Label != "" {
-		name = c.Label + " = " + name
+		name = strings.TrimSuffix(c.Label+" = "+name, " = ")
 	}
 	if simulated {
 		name += " (simulated)"

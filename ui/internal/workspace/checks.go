@@ -36,3 +36,8 @@ func unless(ok bool, why string) string {
 	}
 	return why
 }
+
+// CheckApp wants a finished run of an app in the focused column.
+func (l *Columns) CheckApp() string {
+	return unless(l.CheckRun() == "" && l.Focused().Run().App != nil, "This column has no finished run of an app.")
+}

@@ -38,6 +38,9 @@ func Preview(w *workspace.Workspace, catalog *providers.Catalog, c *workspace.Co
 			log.Remark(label, theme.Accent.Render(text.Line(strings.Join(names, ", "))))
 		}
 	}
+	if app := draft.App(); app != nil {
+		list("app", []string{strings.Join(app, " ")})
+	}
 	list("tools", namesOf(doc.Get("tools")))
 	list("agents", namesOf(doc.Get("subagents")))
 	if outputs := workspace.OutputNames(draft.Scenario); len(outputs) > 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
@@ -18,6 +19,7 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/pages"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/textedit"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
 	"github.com/schemaplay/schemaplay/ui/internal/theme"
 	"github.com/schemaplay/schemaplay/ui/internal/workspace"
 )
@@ -123,4 +125,17 @@ func Compare(host screen.Host, list *workspace.Columns) {
 	} else {
 		dialog.Choose(host, "Compare "+this.Name+" with", items, choose)
 	}
+}
+
+// AppOutput shows the end of what a column's app printed.
+func AppOutput(host screen.Host, c *workspace.Column) {
+	app := c.Run().App
+	page := &pager.Page{Source: app.Stdout + app.Stderr}
+	for _, stream := range [][2]string{{"stdout", app.Stdout}, {"stderr", app.Stderr}} {
+		page.Heading(stream[0])
+		page.Add(1, cmp.Or(text.Clean(strings.TrimRight(stream[1], "\n")), theme.Muted.Render("(nothing)")))
+	}
+	s := pages.New(host, "Output of the app on "+c.Name(), page)
+	s.Status = fmt.Sprint("exit status ", app.Exit)
+	host.Push(s)
 }

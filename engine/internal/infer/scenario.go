@@ -10,7 +10,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
+	"github.com/schemaplay/schemaplay/engine/internal/remedy"
+	"github.com/schemaplay/schemaplay/engine/internal/run"
+	"github.com/schemaplay/schemaplay/engine/internal/scenario"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas"
 )
@@ -21,14 +26,14 @@ type draft struct {
 	Messages   []message       `json:"messages,omitempty"`
 	Prompt     string          `json:"prompt,omitempty"`
 	Schema     any             `json:"schema,omitempty"`
-	Strategy   engine.Strategy `json:"strategy"`
+	Strategy   column.Strategy `json:"strategy"`
 	Strict     bool            `json:"strict,omitempty"`
-	Remedies   []engine.Remedy `json:"remedies,omitempty"`
-	Tools      []tool          `json:"tools,omitempty"`
+	Remedies   []column.Remedy `json:"remedies,omitempty"`
+	Tools      []toolEntry     `json:"tools,omitempty"`
 	MaxRetries *int            `json:"max_retries,omitempty"`
 	MaxTurns   int             `json:"max_turns,omitempty"`
 	Options    options         `json:"options"`
-	Models     []column        `json:"models"`
+	Models     []modelEntry    `json:"models"`
 }
 
 type message struct {
@@ -42,7 +47,7 @@ type output struct {
 	Schema      json.RawMessage `json:"schema"`
 }
 
-type tool struct {
+type toolEntry struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description,omitempty"`
 	Parameters  json.RawMessage `json:"parameters,omitempty"`
@@ -56,7 +61,7 @@ type options struct {
 	ExtraBody   json.RawMessage `json:"extra_body,omitempty"`
 }
 
-type column struct {
+type modelEntry struct {
 	Model   string  `json:"model"`
 	Options options `json:"options,omitzero"`
 }
@@ -69,7 +74,7 @@ const (
 
 // scenario always gives one. Where what the program sent is no valid scenario,
 // it gives up parts until it is, and the caveat says why.
-func (c *traffic) scenario(d draft) (s *engine.Scenario, caveat string) {
+func (c *traffic) scenario(d draft) (s *scenario.Scenario, caveat string) {
 	anyObject := json.RawMessage(`{"type":"object"}`)
 	for _, simplify := range []func(){
 		func() {},
@@ -78,16 +83,16 @@ func (c *traffic) scenario(d draft) (s *engine.Scenario, caveat string) {
 				d.Tools[i].Parameters = anyObject
 			}
 		},
-		func() { d.Schema = c.schema(anyObject) },
+		func() { d.Schema = c.schema(func(json.RawMessage) json.RawMessage { return anyObject }) },
 		func() {
-			d = draft{Prompt: d.Prompt, Messages: d.Messages, Strategy: d.Strategy, Models: []column{{Model: d.Models[0].Model}}}
+			d = draft{Prompt: d.Prompt, Messages: d.Messages, Strategy: d.Strategy, Models: []modelEntry{{Model: d.Models[0].Model}}}
 		},
-		func() { d = draft{Prompt: "?", Strategy: d.Strategy, Models: []column{{Model: "unknown:unknown"}}} },
+		func() { d = draft{Prompt: "?", Strategy: d.Strategy, Models: []modelEntry{{Model: "unknown:unknown"}}} },
 	} {
 		simplify()
 		text, err := json.Marshal(d)
 		if err == nil {
-			if s, err = engine.Restore("", text); err == nil {
+			if s, err = scenario.Restore("", text); err == nil {
 				break
 			}
 		}
@@ -96,29 +101,29 @@ func (c *traffic) scenario(d draft) (s *engine.Scenario, caveat string) {
 	return s.Named("recording"), caveat
 }
 
-func (c *traffic) draft() draft {
+func (c *traffic) draft(remedies []column.Remedy) draft {
 	first := c.turns[0].Request
 	d := draft{
-		System: first.System, Schema: c.schema(nil), Strategy: c.strategy(),
+		System: first.System, Schema: c.schema(asWritten), Strategy: c.strategy(), Remedies: slices.Clone(remedies),
 		Strict:  c.format != nil && c.format.Strict || slices.ContainsFunc(c.outputs, func(t wire.Tool) bool { return t.Strict }),
 		Options: options{Temperature: first.Temperature, Stream: &first.Stream},
 		// What may suit no other provider stays with this model.
-		Models: []column{{Model: c.turns[0].Model.Name, Options: options{MaxTokens: first.MaxTokens, ExtraBody: first.Extra}}},
+		Models: []modelEntry{{Model: c.turns[0].Model.Name, Options: options{MaxTokens: first.MaxTokens, ExtraBody: first.Extra}}},
 	}
 	d.Messages, d.Prompt = opening(first.Messages)
 	for _, t := range c.tools {
 		if !c.isOutput(t.Name) {
-			d.Tools = append(d.Tools, tool{t.Name, t.Description, t.Parameters, c.returns(t)})
+			d.Tools = append(d.Tools, toolEntry{t.Name, t.Description, t.Parameters, c.returns(t)})
 		}
 	}
 	if len(c.outputs) > 0 && !c.forced && c.turns[0].Model.Wire != wire.Ollama {
-		d.Remedies = append(d.Remedies, engine.Unforced)
+		d.Remedies = append(d.Remedies, remedy.Unforced)
 	}
 	for i, turn := range c.turns[1:] {
-		if turn.Cue == engine.CueFormat {
-			d.Remedies = append(d.Remedies, engine.TwoPhase)
-		} else if turn.Cue == engine.CueRetry && len(c.outputs) > 0 && len(c.turns[i].Reply.Calls) == 0 {
-			d.Remedies = append(d.Remedies, engine.Nudge)
+		if turn.Cue == run.CueFormat {
+			d.Remedies = append(d.Remedies, remedy.TwoPhase)
+		} else if turn.Cue == run.CueRetry && len(c.outputs) > 0 && len(c.turns[i].Reply.Calls) == 0 {
+			d.Remedies = append(d.Remedies, remedy.Nudge)
 		}
 	}
 	slices.Sort(d.Remedies)
@@ -126,19 +131,20 @@ func (c *traffic) draft() draft {
 	if retries := c.retries(); retries > usualRetries {
 		d.MaxRetries = &retries
 	}
-	if len(c.turns) >= usualTurns {
-		d.MaxTurns = 2 * len(c.turns)
+	if turns := len(slices.Concat(c.groups...)); turns >= usualTurns {
+		d.MaxTurns = 2 * turns
 	}
 	return d
 }
 
 // retries counts the re-asks since the user last spoke.
 func (c *traffic) retries() (n int) {
-	for _, turn := range c.turns {
+	for i, turn := range c.turns {
+		n += len(xslices.Filter(c.groups[i][1:], func(inserted *run.Turn) bool { return inserted.Cue == run.CueRetry }))
 		switch turn.Cue {
-		case engine.CueRetry:
+		case run.CueRetry:
 			n++
-		case engine.CueFollowUp:
+		case run.CueFollowUp:
 			n = 0
 		}
 	}
@@ -165,18 +171,18 @@ func opening(sent []wire.Message) (history []message, prompt string) {
 	return history, ""
 }
 
-// schema gives the scenario's schema key, with stand-in for every schema if it
-// is not nil.
-func (c *traffic) schema(standIn json.RawMessage) any {
+// schema returns the scenario's schema key, with each schema passed through edit.
+func (c *traffic) schema(edit func(json.RawMessage) json.RawMessage) any {
 	offered := c.outputs
-	if c.format != nil {
-		offered = []wire.Tool{{Name: cmp.Or(c.format.Name, "Output"), Description: c.format.Description, Parameters: c.format.Schema}}
+	if c.wantsText() {
+		format, title := cmp.Or(c.format, &wire.Format{}), jsonvalue.TextOr(jsonvalue.ParseOrString(string(c.promptSchema)), "title", "Output")
+		offered = []wire.Tool{{Name: cmp.Or(format.Name, title), Description: format.Description, Parameters: c.textSchema()}}
 	}
 	var outputs []output
 	for _, t := range offered {
 		o := output{t.Name, t.Description, json.RawMessage(`{"type":"object"}`)}
-		if t.Parameters != nil && standIn == nil {
-			o.Schema = t.Parameters
+		if t.Parameters != nil {
+			o.Schema = edit(t.Parameters)
 		}
 		outputs = append(outputs, o)
 	}
@@ -188,6 +194,8 @@ func (c *traffic) schema(standIn json.RawMessage) any {
 	}
 	return outputs
 }
+
+func asWritten(schema json.RawMessage) json.RawMessage { return schema }
 
 // returns gives a template that answers recorded arguments as they were
 // answered, and any others like the first.

@@ -2,12 +2,18 @@ package infer
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/diagnose"
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
+	"github.com/schemaplay/schemaplay/engine/internal/run"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/providers/conversation"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas"
 )
@@ -21,34 +27,89 @@ var outputReplies = []string{
 	"Error: Model incorrectly returned multiple",
 	"Final result processed",
 	"Validation Error found",
+	"Output tool not used",
 }
 
-// A traffic is one conversation's turns, with the tools and format that their requests offered.
+// A traffic is one conversation as its program saw it, with the tools and format that its requests offered.
 type traffic struct {
-	turns   []*engine.Turn
+	// turns has an entry for each of the program's requests, with its whole history
+	// and its last reply. groups holds the turns that each entry was made from.
+	turns  []*run.Turn
+	groups [][]*run.Turn
+
 	tools   []wire.Tool
 	outputs []wire.Tool // those of tools that carry the answer
 	format  *wire.Format
-	forced  bool
+	// promptSchema is a schema that only the prompt has.
+	promptSchema json.RawMessage
+	forced       bool
 }
 
-func read(turns []*engine.Turn) *traffic {
-	c := &traffic{turns: turns}
+func read(turns []*run.Turn) *traffic {
+	c := new(traffic)
 	for _, turn := range turns {
-		for _, t := range turn.Request.Tools {
-			if c.tool(t.Name).Name == "" {
-				c.tools = append(c.tools, t)
-			}
-		}
-		if turn.Request.Format != nil {
-			c.format = turn.Request.Format
-		}
+		c.add(turn)
 	}
-	c.forced = turns[len(turns)-1].Request.Choice.Mode == wire.ChoiceRequired
+	c.forced = xslices.Last(c.turns).Request.Choice.Mode == wire.ChoiceRequired
 	if c.format == nil {
 		c.outputs = c.findOutputs()
 	}
+	if len(c.outputs) == 0 && (c.format == nil || c.format.Schema == nil) {
+		c.promptSchema = schemaInPrompt(c.turns[0].Request)
+	}
+	for i, turn := range c.turns[1:] {
+		turn.Cue = c.cue(c.turns[i], turn)
+	}
 	return c
+}
+
+func (c *traffic) add(turn *run.Turn) {
+	last := xslices.Last(c.turns)
+	if last != nil && turn.App != nil && turn.App.Inserted {
+		last.Reply, c.groups[len(c.groups)-1] = turn.Reply, append(xslices.Last(c.groups), turn)
+		return
+	}
+	view := &run.Turn{Cue: run.CueStart, Model: turn.Model, Reply: turn.Reply}
+	var sent wire.Exchange
+	sent, view.Request = run.Sent(turn)
+	view.Model.Wire = cmp.Or(sent.Codec, turn.Model.Wire)
+	if last != nil {
+		if view.Request.Previous != "" {
+			view.Request = conversation.Continue(append(slices.Clip(last.Request.Messages), last.Reply.Message), view.Request)
+		}
+		last.Results = results(last.Reply.Calls, view.Request.Messages)
+	}
+	c.turns, c.groups = append(c.turns, view), append(c.groups, []*run.Turn{turn})
+
+	for _, t := range view.Request.Tools {
+		renamed := func(known wire.Tool) bool {
+			return diagnose.IsGeneratedName(t.Name) && diagnose.IsGeneratedName(known.Name) && sameButTitle(t.Parameters, known.Parameters)
+		}
+		if c.tool(t.Name).Name == "" && !slices.ContainsFunc(c.tools, renamed) {
+			c.tools = append(c.tools, t)
+		}
+	}
+	c.format = cmp.Or(view.Request.Format, c.format)
+}
+
+func sameButTitle(a, b json.RawMessage) bool {
+	x, y := jsonvalue.ParseOrString(string(a)), jsonvalue.ParseOrString(string(b))
+	x.Delete("title")
+	y.Delete("title")
+	return x.Equal(y)
+}
+
+// wantsText reports whether the answer is due as JSON text, and wantsValue whether in any form.
+func (c *traffic) wantsText() bool { return c.format != nil || c.promptSchema != nil }
+
+func (c *traffic) wantsValue() bool { return c.wantsText() || len(c.outputs) > 0 }
+
+// textSchema returns the schema that the reply's text must follow, or nil if any JSON will do.
+func (c *traffic) textSchema() json.RawMessage {
+	if c.format != nil && c.format.Schema != nil {
+		return c.format.Schema
+	}
+	return c.promptSchema
 }
 
 func (c *traffic) tool(name string) wire.Tool {
@@ -58,18 +119,22 @@ func (c *traffic) tool(name string) wire.Tool {
 	return wire.Tool{}
 }
 
-func (c *traffic) isOutput(name string) bool { return slices.ContainsFunc(c.outputs, named(name)) }
+func (c *traffic) isOutput(name string) bool {
+	return slices.ContainsFunc(c.outputs, named(name)) || len(c.outputs) > 0 && diagnose.IsGeneratedName(name)
+}
 
 func named(name string) func(wire.Tool) bool { return func(t wire.Tool) bool { return t.Name == name } }
 
-func (c *traffic) strategy() engine.Strategy {
+func (c *traffic) strategy() column.Strategy {
 	switch {
+	case c.format == nil && c.promptSchema != nil:
+		return column.Prompt
 	case c.format == nil:
-		return engine.Tool
+		return column.Tool
 	case c.format.Schema == nil:
-		return engine.JSON
+		return column.JSON
 	}
-	return engine.Provider
+	return column.Provider
 }
 
 // findOutputs picks the output tools. A program that forces a call on every
@@ -126,7 +191,8 @@ func (c *traffic) served(t wire.Tool) bool {
 		ends := i+1 == len(c.turns) || userSpeaks(c.turns[i+1].Request)
 		for _, call := range turn.Reply.Calls {
 			result, answered := resultOf(turn, call)
-			if call.Name == t.Name && answered && !ends && !hasPrefix(result, outputReplies...) &&
+			complaint := hasPrefix(result, outputReplies...) || namedAsOutput(t) && retryMessage().MatchString(result)
+			if call.Name == t.Name && answered && !ends && !complaint &&
 				(!namedAsOutput(t) && !c.forced || valid(compile(t.Parameters), call.Arguments)) {
 				return true
 			}
@@ -135,8 +201,8 @@ func (c *traffic) served(t wire.Tool) bool {
 	return false
 }
 
-func resultOf(turn *engine.Turn, call wire.Call) (string, bool) {
-	if i := slices.IndexFunc(turn.Results, func(r engine.ToolResult) bool { return r.CallID == call.ID }); i >= 0 {
+func resultOf(turn *run.Turn, call wire.Call) (string, bool) {
+	if i := slices.IndexFunc(turn.Results, func(r run.ToolResult) bool { return r.CallID == call.ID }); i >= 0 {
 		return turn.Results[i].Text, true
 	}
 	return "", false

@@ -1,0 +1,206 @@
+package providers
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/subtle"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/providers/wire"
+)
+
+// A Redirect is the environment that leads a program's requests to a proxy, and
+// the way back from each request to where it would have gone.
+type Redirect struct {
+	// Environ is the shell's environment, with base URLs that lead to the proxy and stand-ins for keys.
+	Environ []string
+
+	catalog *Catalog
+	proxy   string
+	// secret begins every path, so that the proxy serves only the program that was told it.
+	secret    string
+	upstreams []*Upstream
+	// byWire holds the destination of each wire, for a program that uses SCHEMAPLAY_URL.
+	byWire   map[wire.Codec]*Upstream
+	realKeys *strings.Replacer
+}
+
+// sdkVariables are the base URLs that the vendors' SDKs read, each with its default.
+var sdkVariables = []struct {
+	names    []string
+	fallback string
+	wires    []wire.Codec
+}{
+	{[]string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, "https://api.openai.com/v1", []wire.Codec{wire.OpenAI, wire.OpenAIResponses}},
+	{[]string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"}, "https://api.anthropic.com", []wire.Codec{wire.Anthropic}},
+	{[]string{"GOOGLE_GEMINI_BASE_URL"}, "https://generativelanguage.googleapis.com", []wire.Codec{wire.Gemini}},
+	{[]string{"OLLAMA_HOST"}, "http://localhost:11434", []wire.Codec{wire.Ollama}},
+}
+
+// sdkKeys always get a stand-in, because an SDK refuses to start without its key.
+var sdkKeys = []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"}
+
+// Redirect returns the environment for a program whose proxy listens at an address such as http://127.0.0.1:5000.
+func (c *Catalog) Redirect(proxyURL string) *Redirect {
+	r := &Redirect{catalog: c, proxy: proxyURL, secret: strings.ToLower(rand.Text()), byWire: map[wire.Codec]*Upstream{}}
+	changed := map[string]string{"SCHEMAPLAY_URL": proxyURL + "/" + r.secret + "/any"}
+	r.redirectURLs(changed)
+	r.replaceKeys(changed)
+	if c.env.inShell("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy").value != "" {
+		bypass := strings.TrimPrefix(c.env.inShell("no_proxy", "NO_PROXY").value+",127.0.0.1", ",")
+		changed["NO_PROXY"], changed["no_proxy"] = bypass, bypass
+	}
+
+	r.Environ = slices.DeleteFunc(slices.Clone(c.env.entries), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return changed[name] != ""
+	})
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		r.Environ = append(r.Environ, name+"="+changed[name])
+	}
+	return r
+}
+
+func (r *Redirect) redirectURLs(changed map[string]string) {
+	env := r.catalog.env
+	for _, name := range env.names() {
+		if v := env.lookup(name); r.catalog.isBaseURL(v) {
+			if base, err := parseBase(v.value); err == nil {
+				changed[name] = r.add(base, v.fromShell, wire.OpenAI)
+			}
+		}
+	}
+	for _, sdk := range sdkVariables {
+		for _, name := range slices.Backward(sdk.names) {
+			v := env.lookup(name)
+			if v.value == "" {
+				v = env.lookup(sdk.names...)
+			}
+			if name == "OLLAMA_HOST" && v.value != "" {
+				v.value = ollamaURL(v.value)
+			}
+			base, err := parseBase(v.value)
+			if err != nil {
+				base, _ = parseBase(sdk.fallback)
+			}
+			changed[name] = r.add(base, v.fromShell, sdk.wires[0])
+			for _, codec := range sdk.wires {
+				r.byWire[codec] = r.upstreams[len(r.upstreams)-1]
+			}
+		}
+	}
+}
+
+// add returns the URL that stands for a base URL. It ends in the same path, which some libraries look at.
+func (r *Redirect) add(base *url.URL, fromShell bool, codec wire.Codec) string {
+	c := r.catalog
+	e := &endpoint{name: "app", preset: preset{wire: codec}, base: base, needsTrust: !fromShell && !isLoopback(base)}
+	if known := c.endpointAt(base); known != nil {
+		e.name, e.preset, e.key.name = known.name, known.preset, known.key.name
+		if builtIn, err := parseBase(known.preset.base); err == nil && origin(builtIn) == origin(base) || !known.needsTrust {
+			e.needsTrust = false
+		}
+	}
+	r.upstreams = append(r.upstreams, &Upstream{catalog: c, endpoint: e, transport: c.transport, redirect: r})
+	return fmt.Sprintf("%s/%s/%d%s", r.proxy, r.secret, len(r.upstreams)-1, strings.TrimSuffix(base.EscapedPath(), "/"))
+}
+
+// isBaseURL reports whether a variable holds a known provider's base URL.
+func (c *Catalog) isBaseURL(v variable) bool {
+	if slices.ContainsFunc(presets, func(p preset) bool { return slices.Contains(p.baseVars, v.name) }) {
+		return true
+	}
+	u, err := parseBase(v.value)
+	if err != nil {
+		return false
+	}
+	// A bare local address, such as http://localhost:8000, is as likely to be the user's own service.
+	e := c.endpointAt(u)
+	return e != nil && (!isLoopback(u) || strings.Trim(u.Path, "/") != "" || e.name != e.preset.name || e.preset.wire == wire.Ollama)
+}
+
+// endpointAt returns the provider with this base URL, give or take its version or a route, or nil.
+func (c *Catalog) endpointAt(u *url.URL) *endpoint {
+	root := func(u *url.URL) string {
+		path := strings.TrimSuffix(u.Path, "/")
+		if _, route, ok := wire.Route(path); ok {
+			path = strings.TrimSuffix(path, route)
+		}
+		return origin(u) + versionSuffix.ReplaceAllString(path, "")
+	}
+	for _, e := range c.endpoints {
+		builtIn, err := parseBase(e.preset.base)
+		if e.base != nil && root(e.base) == root(u) || err == nil && e.name == e.preset.name && root(builtIn) == root(u) {
+			return e
+		}
+	}
+	return nil
+}
+
+var versionSuffix = regexp.MustCompile(`/v1(beta)?(/openai)?$`)
+
+// replaceKeys gives a stand-in to each variable that holds a key.
+func (r *Redirect) replaceKeys(changed map[string]string) {
+	c := r.catalog
+	keyVars := c.keyVars()
+	var pairs []string
+	for i, name := range append(c.env.names(), sdkKeys...) {
+		key := c.env.lookup(name).value
+		isKey := slices.Contains(sdkKeys, name) || key != "" && (slices.Contains(keyVars, name) || slices.Contains(c.secrets, key))
+		if isKey && changed[name] == "" {
+			changed[name] = fmt.Sprintf("sk-standin-%s-%d-", r.secret, i)
+			pairs = append(pairs, changed[name], key)
+		}
+	}
+	r.realKeys = strings.NewReplacer(pairs...)
+}
+
+// withRealKeys returns a request with each stand-in replaced by its key. A nil redirect changes nothing.
+func (r *Redirect) withRealKeys(request *http.Request) *http.Request {
+	if r == nil {
+		return request
+	}
+	request = request.Clone(request.Context())
+	for name, values := range request.Header {
+		for i, value := range values {
+			values[i] = strings.TrimSpace(r.realKeys.Replace(value))
+			if values[i] != value && (values[i] == "" || values[i] == "Bearer") { // the user has no such key
+				delete(request.Header, name)
+			}
+		}
+	}
+	request.URL.RawQuery = r.realKeys.Replace(request.URL.RawQuery)
+	return request
+}
+
+// Receive reads one of the program's requests. If it cannot, it answers with an error and returns nil.
+func (r *Redirect) Receive(w http.ResponseWriter, request *http.Request) *Incoming {
+	parts := append(strings.SplitN(request.URL.RequestURI(), "/", 4), "", "", "")
+	secret, place, route := parts[1], parts[2], "/"+parts[3]
+	codec, below, _ := wire.Route(route)
+	var upstream *Upstream
+	if i, err := strconv.Atoi(place); err == nil && i >= 0 && i < len(r.upstreams) {
+		upstream = r.upstreams[i]
+	} else if upstream = r.byWire[cmp.Or(codec, wire.OpenAI)]; upstream != nil {
+		base := strings.TrimSuffix(upstream.endpoint.base.EscapedPath(), "/")
+		if versionSuffix.MatchString(base) {
+			route = cmp.Or(below, strings.TrimPrefix(route, "/v1"))
+		}
+		route = base + route
+	}
+	target, err := url.ParseRequestURI(route)
+	if err != nil || upstream == nil || subtle.ConstantTimeCompare([]byte(secret), []byte(r.secret)) != 1 {
+		http.Error(w, "schemaplay: this proxy serves only the app that it started, at the base URLs that it set", http.StatusNotFound)
+		return nil
+	}
+	request = request.WithContext(request.Context())
+	request.URL = target
+	return upstream.Receive(w, request)
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/sessions"
+)
+
+// loadFailure is like load, and also takes a session. It then returns a scenario
+// for the session's first failure, which runs no command, and sets library to the
+// framework of the app that was recorded.
+func (inv *invocation) loadFailure(ctx context.Context, f *scenarioFlags, args []string, library *string) (
+	*engine.Scenario, []engine.Column, error,
+) {
+	if len(args) == 0 || f.app != nil || !sessions.IsSession(args[0]) {
+		return inv.load(ctx, f, args)
+	}
+	session, err := sessions.Load(args[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	runs := slices.DeleteFunc(session.Runs, func(r *engine.Run) bool { return len(r.Turns) == 0 })
+	if len(runs) == 0 {
+		return nil, nil, fmt.Errorf("%s: it holds no conversation; save a run that asked a model", args[0])
+	}
+	run := slices.MinFunc(runs, func(a, b *engine.Run) int { return cmp.Compare(f.distance(a), f.distance(b)) })
+
+	s, column := run.Scenario, run.Rerun(0, nil).Column
+	if recorded := run.App != nil || s.Name() == "recording"; recorded || len(s.Commands()) > 0 {
+		if s, *library = engine.Infer(run); recorded {
+			*library = cmp.Or(*library, "unknown")
+		}
+		column = s.Columns()[0]
+	} else if s, err = onlyCase(s, run.Case); err != nil {
+		return nil, nil, err
+	}
+	if len(f.models) > 0 && f.models[0] != column.Model && f.models[0] != column.Label {
+		column.Model, column.Label, column.Options.ExtraBody = f.models[0], "", nil
+	}
+	columns, err := f.override([]engine.Column{column})
+	if err == nil {
+		_, err = inv.runner()
+	}
+	return s, columns, err
+}
+
+// distance ranks a session's runs as the one to start from: failures first, and those of the named model.
+func (s *scenarioFlags) distance(r *engine.Run) int {
+	distance := 2 * slices.Index([]engine.Status{engine.Fail, engine.Error, engine.Pass}, r.Status)
+	if !slices.Contains(s.models, r.Model) && !slices.Contains(s.models, r.Label) {
+		distance++
+	}
+	return distance
+}
+
+// onlyCase returns a stored scenario with just one of its cases, and with no file.
+func onlyCase(s *engine.Scenario, name string) (*engine.Scenario, error) {
+	doc := s.Document()
+	if cases, i := doc.Get("cases"), slices.Index(s.Cases(), name); cases != nil && i >= 0 && i < len(cases.Items) {
+		cases.Items = cases.Items[i : i+1]
+	}
+	only, err := engine.Restore("", doc.JSON())
+	if err != nil {
+		return nil, err
+	}
+	return only.Named(s.Name()), nil
+}
