@@ -8,12 +8,14 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/schemaplay/schemaplay/providers/internal/sim"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 )
 
 // model implements [Model] for an endpoint. Ask calls Encode and then Send. Package
@@ -22,6 +24,7 @@ type model struct {
 	catalog   *Catalog
 	endpoint  *endpoint
 	id        string
+	facts     modelfacts.Facts
 	transport http.RoundTripper
 	// callerKeys are masked too. They are those of the program that the model asks for.
 	callerKeys []string
@@ -31,7 +34,7 @@ func (m *model) Info() Info {
 	e := m.endpoint
 	return Info{
 		Name: e.name + ":" + m.id, Provider: e.name, ID: m.id, Preset: e.preset.family(), Wire: e.preset.wire,
-		KeyVar: e.key.name, OtherRegion: e.preset.otherRegion, Simulated: e.name == simulated,
+		KeyVar: e.key.name, OtherRegion: e.preset.otherRegion, Simulated: e.name == simulated, Facts: m.facts,
 	}
 }
 
@@ -54,7 +57,10 @@ func (m *model) Encode(request wire.Request, options AskOptions) (route string, 
 		request.Extra = mergeJSON([]byte(p.defaultBody), request.Extra)
 	}
 	if options.NoThinking {
-		request.Extra = mergeJSON(request.Extra, []byte(cmp.Or(p.noThinking, p.wire.Conventions().ThinkingOff)))
+		request.Extra = mergeJSON(request.Extra, []byte(m.leastThinking()))
+	}
+	if request.MaxTokens == 0 && m.facts.Thinks && p.wire == wire.Anthropic {
+		request.MaxTokens = thinkingMaxTokens
 	}
 	route, body, err = p.wire.EncodeRequest(request, p.dialect)
 	if options.Original != nil && err == nil {
@@ -64,6 +70,23 @@ func (m *model) Encode(request wire.Request, options AskOptions) (route string, 
 		route = p.strictPath + route
 	}
 	return route, body, err
+}
+
+// thinkingMaxTokens is the default cap for a model that thinks unasked, on a wire that demands a cap.
+const thinkingMaxTokens = 16384
+
+// leastThinking returns the extra body that turns the model's thinking off, or as low as it goes.
+func (m *model) leastThinking() string {
+	p := &m.endpoint.preset
+	off := cmp.Or(p.noThinking, p.wire.Conventions().ThinkingOff)
+	switch least := m.facts.LeastThinking; {
+	case m.facts.ThinkingOff.Is != modelfacts.Refused:
+		return off
+	case least == "" || strings.HasPrefix(least, "{"):
+		return least
+	default:
+		return strings.Replace(off, `"none"`, strconv.Quote(least), 1)
+	}
 }
 
 // mergeJSON merges two JSON objects, either of which may be absent. A malformed one is

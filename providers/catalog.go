@@ -42,6 +42,7 @@ type Catalog struct {
 	env       environment
 	endpoints []*endpoint
 	prices    map[string]price
+	ownFacts  []factsRow
 	secrets   secrets
 	transport http.RoundTripper
 	pace      time.Duration
@@ -127,7 +128,7 @@ func (c *Catalog) Model(name string) (Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &model{catalog: c, endpoint: e, id: id, transport: c.transport}, nil
+	return &model{catalog: c, endpoint: e, id: id, facts: c.facts(e, id), transport: c.transport}, nil
 }
 
 func (c *Catalog) endpoint(name string) (*endpoint, error) {

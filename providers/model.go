@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 )
 
 // A Model answers requests. It is safe for concurrent use.
@@ -31,6 +32,8 @@ type Info struct {
 	// China), if it has one.
 	OtherRegion string
 	Simulated   bool
+	// Facts are what is known of this particular model.
+	Facts modelfacts.Facts
 }
 
 // AskOptions say how one request is made.

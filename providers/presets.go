@@ -53,7 +53,7 @@ var presets = slices.Concat(
 		name: "openai", wire: wire.OpenAI, base: "https://api.openai.com/v1",
 		baseVars: []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, keyVars: []string{"OPENAI_API_KEY"},
 		dialect: wire.Dialect{TokenCap: maxCompletionTokens},
-		models:  []string{"gpt-5.5", "gpt-5.4-mini", "gpt-4.1"},
+		models:  []string{"gpt-5.5", "gpt-5.4-mini"},
 	}, {
 		name: "openai-responses", wire: wire.OpenAIResponses, base: "https://api.openai.com/v1",
 		baseVars: []string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, keyVars: []string{"OPENAI_API_KEY"},
@@ -71,7 +71,7 @@ var presets = slices.Concat(
 	}, {
 		// Aliases and previews exist only on v1beta.
 		name: "gemini", wire: wire.Gemini, base: "https://generativelanguage.googleapis.com/v1beta",
-		keyVars: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+		keyVars: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"},
 		models:  []string{"gemini-flash-latest", "gemini-pro-latest"},
 	}, {
 		name: "xai", wire: wire.OpenAI, base: "https://api.x.ai/v1", keyVars: []string{"XAI_API_KEY"},
@@ -111,7 +111,7 @@ var presets = slices.Concat(
 		name: "deepseek", wire: wire.OpenAI, base: "https://api.deepseek.com", keyVars: []string{"DEEPSEEK_API_KEY"},
 		dialect: wire.Dialect{ReasoningField: "reasoning_content", AlwaysReasoning: true}, noThinking: thinkingDisabled,
 		strictPath: "/beta",
-		models:     []string{"deepseek-v4-flash", "deepseek-v4-pro"},
+		models:     []string{"deepseek-flash", "deepseek-v4-pro"},
 	}, {
 		name: "mistral", wire: wire.OpenAI, base: "https://api.mistral.ai/v1", keyVars: []string{"MISTRAL_API_KEY"},
 		dialect: wire.Dialect{NoStreamOptions: true},

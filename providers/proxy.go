@@ -155,7 +155,7 @@ func (in *Incoming) Info(id string) Info {
 	if id = cmp.Or(id, "unnamed"); e.name == simulated {
 		id = strings.TrimPrefix(id, simulated+":") // the simulator takes its models' full names too
 	}
-	info := (&model{endpoint: e, id: id}).Info()
+	info := (&model{endpoint: e, id: id, facts: in.upstream.catalog.facts(e, id)}).Info()
 	info.Wire = in.Codec
 	return info
 }
@@ -177,7 +177,7 @@ func (in *Incoming) Model(id string) (Model, error) {
 	base.RawPath, base.RawQuery = "", query.Encode()
 	e := &endpoint{name: u.endpoint.name, preset: u.endpoint.preset.withWire(in.Codec), base: &base, header: request.Header}
 	e.preset.defaultBody, e.preset.strictPath = "", ""
-	return &model{catalog: u.catalog, endpoint: e, id: id, transport: u.transport, callerKeys: in.keys}, nil
+	return &model{catalog: u.catalog, endpoint: e, id: id, facts: u.catalog.facts(e, id), transport: u.transport, callerKeys: in.keys}, nil
 }
 
 // outgoing returns the request to send to the provider, or an error if none may be sent.

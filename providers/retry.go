@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/schemaplay/schemaplay/providers/wire"
@@ -38,7 +40,7 @@ func (a *attempt) retryAfter(retries int) (wait time.Duration, again bool) {
 func (a *attempt) retryable() bool {
 	f := a.reply.Failure
 	switch {
-	case f == nil || f.Quota() || a.Fault != nil && a.Fault.Kind != wire.Cut && a.Fault.Kind != wire.Unreachable:
+	case f == nil || f.Quota() || lasting().MatchString(f.Message) || a.Fault != nil && a.Fault.Kind != wire.Cut && a.Fault.Kind != wire.Unreachable:
 		return false
 	case a.Status == 0:
 		return a.err != nil && !neverConnected(a.err)
@@ -51,6 +53,11 @@ func (a *attempt) retryable() bool {
 	temporary := []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests, statusOverCapacity}
 	return a.Status >= http.StatusInternalServerError || slices.Contains(temporary, a.Status)
 }
+
+// lasting matches the errors that some servers send as 5xx, although asking again cannot help.
+var lasting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)requires --jinja|schema conversion failed|does not support tools|failed to parse tool call arguments`)
+})
 
 // requestedWait returns the wait that the provider asked for, in seconds.
 func (a *attempt) requestedWait() (float64, bool) {

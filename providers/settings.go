@@ -25,7 +25,7 @@ type settingsReader struct {
 	err   error
 }
 
-// readSettings adds the providers and prices of a file, if it exists.
+// readSettings adds the providers, prices and models of a file, if it exists.
 func (c *Catalog) readSettings(path string, local bool) error {
 	root, err := document.Load(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -34,7 +34,7 @@ func (c *Catalog) readSettings(path string, local bool) error {
 		return err
 	}
 	s := &settingsReader{path: path, env: c.env, local: local}
-	s.members(root, "the file", "providers", "prices")
+	s.members(root, "the file", "providers", "prices", "models")
 	for i, m := range s.members(root.Get("providers"), "providers") {
 		e := s.endpoint(m)
 		if s.err != nil {
@@ -48,6 +48,9 @@ func (c *Catalog) readSettings(path string, local bool) error {
 	}
 	for _, m := range s.members(root.Get("prices"), "prices") {
 		c.prices[m.Key] = s.price(m)
+	}
+	for _, m := range s.members(root.Get("models"), "models") {
+		c.ownFacts = append(c.ownFacts, s.factsRow(m))
 	}
 	return s.err
 }

@@ -8,12 +8,15 @@ import (
 
 	"github.com/schemaplay/schemaplay/schemas/document"
 	"github.com/schemaplay/schemaplay/schemas/internal/subset"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 )
 
 // A Request describes a request to a model, for linting.
 type Request struct {
 	// Preset, Wire and Model are as in a [Target].
 	Preset, Wire, Model string
+	// Facts are what is known of the model. If nil, they come from the built-in table.
+	Facts *modelfacts.Facts
 	// Text is the system prompt and the messages, joined in any way.
 	Text  string
 	Tools []Offer
@@ -110,7 +113,7 @@ type requestRule struct {
 }
 
 func (r *Request) lintSettings() []Issue {
-	var issues []Issue
+	issues := r.lintFacts()
 	for _, c := range requestRules() {
 		if (c.presets == "" || presets(c.presets)(Target{Preset: r.Preset})) && c.holds(r) &&
 			!slices.ContainsFunc(issues, func(i Issue) bool { return i.Code == c.code }) {
@@ -144,9 +147,13 @@ var (
 	saysJSON       condition = func(r *Request) bool { return strings.Contains(strings.ToLower(r.Text), "json") }
 
 	thinkingOff condition = func(r *Request) bool {
-		return r.NoThinking || r.extra("/thinking/type") == "disabled" || r.extra("/enable_thinking") == "false" ||
-			r.extra("/reasoning_effort") == "none"
+		return r.NoThinking && r.facts().ThinkingOff.Is != modelfacts.Refused || switchesOff(r)
 	}
+	switchesOff condition = func(r *Request) bool {
+		return r.extra("/thinking/type") == "disabled" || r.extra("/enable_thinking") == "false" || r.extra("/reasoning_effort") == "none" ||
+			r.extra("/reasoning/effort") == "none" || r.extra("/generationConfig/thinkingConfig/thinkingBudget") == "0"
+	}
+	onOllama condition = func(r *Request) bool { return r.Preset == "ollama" || r.Wire == "ollama" }
 	// From GPT-5.6 on a model reasons unless told not to; GPT-5.4 and 5.5 when told to.
 	reasonsOnChat condition = func(r *Request) bool {
 		return !thinkingOff(r) && (models("gpt-5.6 gpt-6")(r) || models("gpt-5.4 gpt-5.5")(r) && r.extra("/reasoning_effort") != "")

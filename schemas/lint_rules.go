@@ -22,7 +22,6 @@ const (
 	azureGuide      = "https://learn.microsoft.com/en-us/azure/foundry-classic/openai/how-to/structured-outputs"
 	anthropicGuide  = "https://platform.claude.com/docs/en/build-with-claude/structured-outputs/schema-rules"
 	anthropicGo     = "https://github.com/anthropics/anthropic-sdk-go"
-	anthropicModels = "https://platform.claude.com/docs/en/models/opus-5-5/whats-new-opus-5-5"
 	anthropicErrors = "https://platform.claude.com/docs/en/api/errors"
 	geminiGo        = "https://github.com/googleapis/go-genai"
 	xAIGuide        = "https://docs.x.ai/developers/model-capabilities/text/structured-outputs"
@@ -37,7 +36,8 @@ const (
 	vercelAI        = "https://github.com/vercel/ai"
 	apiComparison   = "https://dev.to/rankedbytask/ai-api-structured-outputs-11-apis-compared-dec-2026-5b48"
 	agentScope      = "https://java.agentscope.io/v2/en/integration/model/"
-	measured        = "docs/providers.md" // tried on a real server
+	measured        = "docs/providers.md"                    // tried on a real server
+	rigTraffic      = "https://github.com/0xPlaygrounds/rig" // recorded exchanges
 	gitHub          = "https://github.com/"
 )
 
@@ -65,10 +65,11 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 	openAIStrict := []lintRule{
 		on(refuses, openAIGuide, f.RootNotObject(), f.RootCombinator(), f.OpenObject(), f.Optional(),
 			f.OneOf(), f.AllOf(1), f.Keywords(conditionals), f.FormatsExcept(basicFormats),
-			f.Properties().Above(5000), f.Depth().Above(10), f.EnumValues().Above(1000),
+			f.Properties().Above(5000), f.WrittenDepth().Above(10), f.EnumValues().Above(1000),
 			f.NameText().Above(120_000), f.EnumText(250).Above(15_000)),
 		on(refuses, openAINode, anyTuple, f.Keywords(arrayTests+objectTests+contents+"$dynamicRef $recursiveRef"), f.ForeignRef()),
 		on(refuses, openAIPython, f.RefBeside(func(string) bool { return true })),
+		on(mayRefuse, gitHub+"dotnet/extensions/issues/6918", f.RefOutsideDefs()),
 		on(mayRefuse, openAINode, f.Keywords("patternProperties $anchor"), f.BooleanSchema(), f.UndeclaredRequired()),
 		on(mayRefuse, pydanticAI, f.Keywords(lengths+"default"), f.PatternWith(f.Lookaround), f.Untyped(), f.ArrayWithoutItems()),
 	}
@@ -109,20 +110,25 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 				f.ValuesExcept("string number integer boolean null"), f.FormatsExcept(basicFormats+"uri"),
 				f.PatternWith(f.Lookaround, f.Backreference, f.WordBoundary)),
 			on(mayRefuse, anthropicGuide, f.Keywords("patternProperties"+objectTests+conditionals), f.Untyped(), f.RepeatAbove(100)),
+			on(mayRefuse, rigTraffic, f.BooleanSchema()),
+			// One schema was refused at the documented limits, which pass when spread over many.
+			on(mayRefuse, rigTraffic, f.Optionals().Near(18, 24), f.Unions().Near(12, 16)),
 			on(empties, anthropicGuide, f.EmptyObject()),
 		}, budgets: []budget{{f.Optionals(), 24, anthropicGuide}, {f.Unions(), 16, anthropicGuide}}},
 		{name: "Anthropic", applies: func(t Target) bool { return t.Preset == "anthropic" && !t.Format }, rules: []lintRule{
 			on(refuses, anthropicGo, f.RootNotObject()),
 			on(mayRefuse, gitHub+"anthropics/claude-code/issues/40075", f.RootCombinator()),
+			on(mayRefuse, gitHub+"anthropics/claude-code/issues", f.RootPropertyNotMatching(`^[a-zA-Z0-9_.-]{1,64}$`)),
 		}},
 
 		{name: "Gemini", applies: presets("gemini"), rules: []lintRule{
 			// The SDK's notes bar every loop through a required property, and every sibling of $ref
-			// without a $. The server's own refusals spare lists, nulls, description and default.
+			// without a $. The server's own refusals spare lists, nulls, title, description and default.
 			on(refuses, geminiGo, f.RequiredRecursion(), f.RefBeside(func(keyword string) bool {
-				return !strings.HasPrefix(keyword, "$") && keyword != "description" && keyword != "default"
+				return !strings.HasPrefix(keyword, "$") && keyword != "description" && keyword != "default" && keyword != "title"
 			})),
 			on(mayRefuse, geminiGo, f.RefBeside(func(keyword string) bool { return !strings.HasPrefix(keyword, "$") })),
+			on(mayRefuse, gitHub+"googleapis/python-genai/issues", f.ListLengths().Above(960)),
 			on(unrolls, geminiGo, f.Recursion()),
 			on(ignores, geminiGo, f.Const(), f.AllOf(1), f.Tuple("items"), f.ValuesExcept("string number integer null"),
 				f.Keywords("pattern multipleOf exclusiveMinimum exclusiveMaximum patternProperties"+lengths+arrayTests+objectTests+
@@ -140,6 +146,7 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 			on(ignores, xAIGuide, f.Keywords("not if then else"), f.AllOf(2),
 				f.FormatsExcept("date time date-time email uuid ipv4 ipv6 uri"),
 				f.KeywordsAbove(2048, lengths), f.KeywordsAbove(256, counts), f.KeywordsAbove(64, "minProperties maxProperties")),
+			on(mayRefuse, gitHub+"vercel/ai/issues", f.EnumWith("/")),
 			on(misreads, xAIGuide, f.UnanchoredPattern()),
 			on(empties, xAIGuide, f.BareObject()),
 		}},
@@ -194,7 +201,7 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 	}
 })
 
-// conflicts are the rules on a request as a whole. Of those with one code, the
+// requestRules are the rules on a request as a whole. Of those with one code, the
 // first that holds is reported.
 var requestRules = sync.OnceValue(func() []requestRule {
 	const (
@@ -206,22 +213,14 @@ var requestRules = sync.OnceValue(func() []requestRule {
 		twoPhase = "Use the two-phase remedy"
 	)
 	return []requestRule{
-		{"anthropic", forced.and(models("opus-5-5 sonnet-5-5 fable-5-1 mythos-preview")), Refusal, "tool-choice-rejected",
-			"This model refuses every forced tool choice", unforce, anthropicModels},
 		{"anthropic", forced.and(extra("/thinking/type", "enabled")), Refusal, "tool-choice-rejected",
 			"Anthropic refuses a forced tool choice while thinking is enabled", stopIt, anthropicGo},
-		{"anthropic", forced.and(models("fable-5-2")), Warning, "tool-choice-rejected",
-			"This model may refuse a forced tool choice, as its forerunner does", unforce, anthropicModels},
-		{"deepseek", forced.and(not(thinkingOff)), Warning, "tool-choice-rejected", "DeepSeek thinks by default, " +
-			"and is reported to refuse a forced tool choice then", stopIt, "https://api-docs.deepseek.com/guides/thinking_mode"},
-		{"qwen", forced.and(not(thinkingOff)), Warning, "tool-choice-rejected",
-			"Qwen is reported to refuse a forced tool choice while the model thinks", stopIt, gitHub + "cloudwego/eino/issues/994"},
 		{"kimi", forced.and(not(models("k3"))), Warning, "tool-choice-rejected",
 			"Kimi is reported to take no required tool choice before K3", unforce, pydanticAI},
 		{"glm", forced, Warning, "tool-choice-ignored", "GLM is reported to know only the tool choice auto", instruct, agentScope + "glm"},
 		{"minimax minimax-openai", forced, Warning, "tool-choice-ignored", "MiniMax is reported to ignore a forced tool choice, " +
 			"so the model may end in prose", instruct, gitHub + "jackmpcollins/magentic"}, //nolint:misspell // the project's name
-		{"", forced.and(func(r *Request) bool { return r.Preset == "ollama" || r.Wire == "ollama" }), Warning, "tool-choice-ignored",
+		{"", forced.and(onOllama), Warning, "tool-choice-ignored",
 			"Ollama cannot force a tool call, so the model may end in prose", instruct, ollamaTypes},
 
 		{"deepseek", native.and(onWire("openai")), Warning, "native-format-rejected",
@@ -233,10 +232,6 @@ var requestRules = sync.OnceValue(func() []requestRule {
 		{"qwen", native, Warning, "native-format-rejected", "Only some Qwen models take a native schema", useTool + ", or json", qwenGuide},
 		{"groq", native.and(streamed), Warning, "native-format-rejected", "Groq is reported not to stream a native schema",
 			"Set stream: false", apiComparison},
-		{openAI, native.and(models("gpt-3.5 gpt-4$ gpt-4-turbo gpt-4-0 gpt-4-1106 gpt-4o-2024-05-13")), Refusal, "native-format-rejected",
-			"This model is older than native schemas", useTool, openAIGuide},
-		{"anthropic", native.and(models("claude-3 claude-opus-4-0 claude-opus-4-2025 claude-sonnet-4-0 claude-sonnet-4-2025")), Refusal,
-			"native-format-rejected", "This model is older than native schemas", useTool, anthropicGuide},
 		{"lmstudio", jsonMode, Warning, "native-format-rejected", "LM Studio is reported to refuse JSON mode", "Use the provider strategy",
 			gitHub + "lmstudio-ai/lmstudio-bug-tracker/issues/189"},
 
@@ -254,8 +249,6 @@ var requestRules = sync.OnceValue(func() []requestRule {
 			useTool, gitHub + "ollama/ollama"},
 		{"openai openai-responses azure groq", native.and(not(strictFormat)), Warning, "schema-not-enforced",
 			"Without strict, the schema only guides the model", "Set strict, with the adapt remedy if need be", openAIGuide},
-		{"deepseek", strictTools, Warning, "schema-not-enforced", "DeepSeek heeds strict only under the base URL /beta",
-			"Set base_url in schemaplay.yaml", deepSeekGuide},
 		{"ollama", strictTools, Warning, "schema-not-enforced", "Ollama drops strict from tools", "Use the provider strategy", ollamaTypes},
 		{"llamacpp", native, Warning, "schema-unseen", "llama.cpp enforces the schema but does not show it to the model",
 			"Describe the fields in the prompt", llamaGrammars},
@@ -264,12 +257,14 @@ var requestRules = sync.OnceValue(func() []requestRule {
 			"Gemini before version 3 is reported to refuse a format together with tools", twoPhase, pydanticAI},
 		{"groq", anyFormat.and(tools), Warning, "format-with-tools-rejected", "Groq is reported to refuse a format together with tools",
 			twoPhase, vercelAI + "/issues/16540"},
-		{"mistral", anyFormat.and(tools), Warning, "format-with-tools-rejected",
-			"Mistral is reported to refuse a format together with tools", twoPhase, vercelAI},
+		{"mistral", anyFormat.and(forced), Warning, "format-with-tools-rejected",
+			"Mistral is reported to refuse a format together with a forced call", twoPhase, vercelAI},
 		{"xai", native.and(tools).and(models("grok-2 grok-3")), Warning, "format-with-tools-rejected",
 			"xAI offers a format together with tools only from Grok 4 on", twoPhase, xAIGuide},
 		{"llamacpp", anyFormat.and(tools), Warning, "format-suppresses-tools",
 			"On llama.cpp a format is reported to keep the model from calling tools", twoPhase, gitHub + "ggml-org/llama.cpp/issues/22389"},
+		{"", anyFormat.and(tools).and(onOllama), Warning, "format-suppresses-tools",
+			"On Ollama a format keeps the model from calling tools", twoPhase, measured},
 		{"vllm", anyFormat.and(tools), Warning, "format-suppresses-tools",
 			"On vLLM a format is reported to keep the model from calling tools", twoPhase, gitHub + "vllm-project/vllm/issues/39929"},
 
@@ -291,16 +286,12 @@ var requestRules = sync.OnceValue(func() []requestRule {
 		{"openai", tools.and(onWire("openai")).and(reasonsOnChat), Warning, "request-rejected", "OpenAI's chat endpoint is reported to " +
 			"refuse tools while this model reasons", "Use the openai-responses provider, or the no-thinking remedy",
 			gitHub + "BerriAI/litellm/issues/34569"},
-		{"anthropic", thinkingOff.and(models("opus-5-5 fable-5-1")), Refusal, "request-rejected", "This model cannot turn thinking off",
-			"Leave thinking on, and use the unforced remedy", anthropicModels},
-		{"kimi glm", thinkingOff.and(models("k3 k2.7-code glm-5.3")), Warning, "request-rejected",
-			"This model is reported not to turn thinking off", "Leave thinking on", pydanticAI},
 		{"anthropic", moreStrictToolsThan(20), Refusal, "schema-too-complex", "Anthropic refuses more than 20 strict tools in a request",
 			"Offer fewer tools, or do without strict", anthropicGuide},
 	}
 })
 
-// namings are the rules on the names of tools. The first that applies counts.
+// nameRules are the rules on the names of tools. The first that applies counts.
 var nameRules = []nameRule{
 	{presets: "openai openai-responses azure groq", longest: 64, severity: Refusal, source: openAIGo},
 	{presets: "anthropic", longest: 128, disputedAbove: 64, severity: Refusal, source: anthropicGo},

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 )
@@ -34,6 +35,8 @@ type draft struct {
 	// number counts calls from 1.
 	number    int
 	signature strings.Builder
+	// restarts holds where the latest fragments that begin with a brace began.
+	restarts []int
 	// settled means that the wire has given the part in full; continued, that
 	// a call went on after repeating its name.
 	settled, continued bool
@@ -68,6 +71,9 @@ func (b *builder) slot(key string, kind partKind) *draft {
 func (b *builder) write(d *draft, text string) {
 	if text == "" {
 		return
+	}
+	if d.kind == callPart && text[0] == '{' && d.written.Len() > 0 {
+		d.restarts = append(d.restarts[max(len(d.restarts)-maxRestarts, 0):], d.written.Len())
 	}
 	d.written.WriteString(text)
 	switch d.kind {
@@ -108,6 +114,15 @@ func (b *builder) count(usage value, input, output string) {
 	if n := first(usage, output); n.Exists() {
 		b.reply.OutputTokens = int(n.Int())
 	}
+	if !usage.IsObject() {
+		return
+	}
+	if n := first(usage, "completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens", "thoughtsTokenCount"); n.Int() > 0 {
+		// Gemini, and xAI on the chat wire, count thinking only in the total.
+		r := &b.reply
+		r.ReasoningTokens = int(n.Int())
+		r.ReasoningIsExtra = first(usage, "total_tokens", "totalTokenCount").Int() >= int64(r.InputTokens+r.OutputTokens+r.ReasoningTokens)
+	}
 }
 
 // stop notes the provider's word for why the reply ended. The words of all the
@@ -125,9 +140,10 @@ func (b *builder) stop(word string) {
 	case "length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "continuation", "incomplete":
 		stop = StopLength
 	case "refusal", "content_filter", "sensitive", "safety", "recitation", "language", "blocklist", "prohibited_content", "spii",
-		"image_safety", "image_prohibited_content", "model_armor":
+		"guardrail_intervened", "content_filtered", "image_safety", "image_prohibited_content", "model_armor":
 		stop = StopRefusal
-	case "malformed_function_call", "malformed_response", "unexpected_tool_call", "too_many_tool_calls":
+	case "malformed_function_call", "malformed_response", "unexpected_tool_call", "too_many_tool_calls",
+		"schema_enforcement_failed", "malformed_model_output", "malformed_tool_use":
 		stop = StopDiscarded
 	case "error", "failed", "abort", "cancelled", "network_error", "insufficient_system_resource", "missing_thought_signature":
 		stop = ""
@@ -165,11 +181,40 @@ func (d *draft) finished() part {
 	return p
 }
 
+// maxRestarts keeps the cost of [draft.withoutRestart] linear.
+const maxRestarts = 32
+
+// withoutRestart returns a call's arguments if its fragments do not join, because
+// the server sent them twice, began again, or added an empty object. Otherwise it returns "".
+func (d *draft) withoutRestart() string {
+	joined := d.written.String()
+	if d.restarts == nil || json.Valid([]byte(joined)) {
+		return ""
+	}
+	previous := 0
+	for _, at := range d.restarts {
+		before, after := joined[:at], joined[at:]
+		if after == "{}" && json.Valid([]byte(before)) {
+			return before
+		}
+		if (before == "{}" || strings.HasPrefix(after, before) || strings.HasPrefix(after, joined[previous:at])) && json.Valid([]byte(after)) {
+			return after
+		}
+		previous = at
+	}
+	return ""
+}
+
 // message returns what has been gathered. It is called once, at the end.
 func (b *builder) message() Message {
 	o := b.original
 	for _, d := range b.drafts {
-		o.parts = append(o.parts, d.finished())
+		p := d.finished()
+		if whole := d.withoutRestart(); whole != "" {
+			b.quirk("stream-arguments-broken", "the fragments of the call to %s join as %s", p.name, excerpt(p.text))
+			p.text = whole
+		}
+		o.parts = append(o.parts, p)
 	}
 	if len(b.details) > 0 {
 		o.rest = o.rest.with("reasoning_details", joinDetails(b.details))

@@ -69,6 +69,9 @@ func errorIn(v value, known bool, status int) *Failure {
 	if upstream := e.Get("metadata.raw").Str; upstream != "" {
 		f.Message += ": " + cmp.Or(gjson.Get(upstream, "error.message").Str, excerpt(upstream))
 	}
+	if generation := e.Get("failed_generation").Str; generation != "" {
+		f.Message += " It wrote: " + excerpt(generation)
+	}
 	for _, key := range []string{"code", "status_code", "status", "type"} {
 		if code := e.Get(key).String(); code != "" && code != fmt.Sprint(status) && code != "error" {
 			f.Code = code

@@ -18,6 +18,7 @@ func (gemini) read(b *builder, v value) {
 			b.begun = true
 			readGeminiParts(b, candidate.Get("content.parts"))
 			b.stop(candidate.Get("finishReason").Str)
+			b.reply.Discarded = cmp.Or(candidate.Get("finishMessage").Str, b.reply.Discarded)
 			break
 		}
 	}

@@ -16,6 +16,12 @@ type Reply struct {
 
 	InputTokens  int
 	OutputTokens int
+	// ReasoningTokens counts the thinking, where the provider does. ReasoningIsExtra
+	// is set if OutputTokens leaves that out.
+	ReasoningTokens  int
+	ReasoningIsExtra bool
+	// Discarded is what the provider says of a generation that it threw away.
+	Discarded string
 
 	// Failure is set when there is no whole reply.
 	Failure *Failure
@@ -70,7 +76,7 @@ const (
 
 // A Quirk is a breach of the wire that did not stop a reply from being read.
 type Quirk struct {
-	// Code is the finding that reports it: stream-index-broken,
+	// Code is the finding that reports it: stream-index-broken, stream-arguments-broken,
 	// tool-call-id-bad or finish-reason-mismatch.
 	Code     string
 	Evidence string

@@ -46,11 +46,15 @@ func readResponse(b *builder, v value, status string) {
 	output := items(v.Get("output"))
 	unsettled := slices.ContainsFunc(b.drafts, func(d *draft) bool { return !d.settled })
 	if len(output) > len(b.drafts) || len(output) > 0 && unsettled {
-		if len(b.drafts) > 0 {
+		streamed := b.drafts
+		if len(streamed) > 0 {
 			b.drafts, b.onDelta = nil, nil
 		}
-		for _, item := range output {
-			readResponsesItem(b, nil, item)
+		for i, item := range output {
+			// Some servers give a call's arguments only in its own events.
+			if d := readResponsesItem(b, nil, item); i < len(streamed) && d.written.Len() == 0 && streamed[i].kind == d.kind {
+				d.written.WriteString(streamed[i].written.String())
+			}
 		}
 	}
 	b.count(v.Get("usage"), "input_tokens", "output_tokens")

@@ -160,6 +160,7 @@ type (
 		Fixed bool `json:"fixed"`
 		trialJSON
 		Before      trialJSON           `json:"before"`
+		Best        *trialJSON          `json:"best,omitempty"`
 		Tried       []trialJSON         `json:"tried"`
 		Experiments []engine.Experiment `json:"experiments"`
 		Advice      []engine.Advice     `json:"advice"`
@@ -187,6 +188,9 @@ func fixJSONOf(fix *engine.Fix, simulated bool) fixJSON {
 	out := fixJSON{
 		Fixed: fix.After != nil, trialJSON: trial(cmp.Or(fix.After, fix.Before)), Before: trial(fix.Before), Tried: []trialJSON{},
 		Experiments: nonNil(fix.Experiments), Advice: nonNil(fix.Advice), Requests: fix.Requests, Stopped: fix.Stopped,
+	}
+	if fix.Best != nil {
+		out.Best = new(trial(fix.Best))
 	}
 	for _, t := range fix.Tried {
 		out.Tried = append(out.Tried, trial(t))

@@ -34,8 +34,8 @@ Lint looks at the request that run would send with the same flags. An error
 predicts a refusal, and exits 1. A warning is something dropped, ignored or
 misspelt, or a refusal that is disputed. The rules date from ` + schemas.RulesDate + ".",
 		Example: `  schemaplay lint weather -m minimax:MiniMax-M2.7
-  schemaplay lint order.json -s provider --strict -m openai:gpt-4.1 -m anthropic:claude-sonnet-4-5
-  schemaplay lint order.json -s provider --strict -m openai:gpt-4.1 --adapt > strict.json`,
+  schemaplay lint order.json -s provider --strict -m openai:gpt-5.5 -m anthropic:claude-sonnet-5
+  schemaplay lint order.json -s provider --strict -m openai:gpt-5.5 --adapt > strict.json`,
 		Args: argsOrApp(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			args, f.app = splitApp(cmd, args)

@@ -39,16 +39,17 @@ type (
 		Stderr    string `json:"stderr"`
 	}
 	turnJSON struct {
-		Agent        string     `json:"agent,omitempty"`
-		Depth        int        `json:"depth,omitempty"`
-		Notes        []noteJSON `json:"notes,omitempty"`
-		Text         string     `json:"text"`
-		Reasoning    string     `json:"reasoning"`
-		ToolCalls    []callJSON `json:"tool_calls"`
-		InputTokens  int        `json:"input_tokens"`
-		OutputTokens int        `json:"output_tokens"`
-		HTTPRetries  int        `json:"http_retries"`
-		Error        string     `json:"error"`
+		Agent           string     `json:"agent,omitempty"`
+		Depth           int        `json:"depth,omitempty"`
+		Notes           []noteJSON `json:"notes,omitempty"`
+		Text            string     `json:"text"`
+		Reasoning       string     `json:"reasoning"`
+		ToolCalls       []callJSON `json:"tool_calls"`
+		InputTokens     int        `json:"input_tokens"`
+		OutputTokens    int        `json:"output_tokens"`
+		ReasoningTokens int        `json:"reasoning_tokens"`
+		HTTPRetries     int        `json:"http_retries"`
+		Error           string     `json:"error"`
 	}
 	noteJSON struct {
 		Topic string `json:"topic"`
@@ -140,7 +141,8 @@ func turnJSONOf(t *engine.Turn) turnJSON {
 	reply := t.Reply
 	out := turnJSON{
 		Agent: t.Agent, Depth: t.Depth, Text: reply.Text, Reasoning: reply.Reasoning, ToolCalls: []callJSON{},
-		InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, HTTPRetries: len(t.Exchanges) - 1,
+		InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, ReasoningTokens: reply.ReasoningTokens,
+		HTTPRetries: len(t.Exchanges) - 1,
 	}
 	for _, note := range t.Notes {
 		out.Notes = append(out.Notes, noteJSON(note))

@@ -77,6 +77,9 @@ func readConversations(r *run.Run) (all []*conversation) {
 	for _, turns := range infer.Split(r.Turns) {
 		timing := xslices.Last(turns).LastExchange().Timing
 		c := &conversation{Run: infer.Run(turns, r.Remedies), end: timing.Start.Add(timing.Total)}
+		for _, turn := range turns {
+			run.SetFindings(turn, nil) // they count turns within the conversation
+		}
 		for i := range c.Findings {
 			c.Findings[i].Turn += before
 		}

@@ -72,6 +72,10 @@ type Agent struct {
 	Outputs []string
 	// HasTools is set if the agent has tools besides its outputs.
 	HasTools bool
+	// NativeRefused says what the provider would refuse in the schema as a native format, if anything.
+	NativeRefused func() string
+	// Unforced and NoThinking are set if those remedies are on.
+	Unforced, NoThinking bool
 }
 
 // An Ending is how a subagent's conversation ended.

@@ -3,10 +3,8 @@ package client
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
@@ -14,6 +12,7 @@ import (
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 )
 
 // Raw sends the schema as it was written.
@@ -55,28 +54,46 @@ func (raw) HandBack(e Ending) string {
 	return text
 }
 
+// ChooseStrategy prefers a native schema, then an output tool, then whatever the model does not refuse.
 func (raw) ChooseStrategy(a Agent) (column.Strategy, string) {
+	native, reason := takesNativeSchema(a)
+	facts := a.Model.Facts
+	thinks := facts.Thinks && (!a.NoThinking || facts.ThinkingOff.Is == modelfacts.Refused)
+	switch {
+	case native:
+		return column.Provider, reason
+	case facts.Tools.IsRefused(thinks):
+		reason += ", and it takes no tools"
+	case facts.ForcedCall.IsRefused(thinks) && !a.Unforced:
+		reason += ", and it refuses a forced call"
+	default:
+		return column.Tool, reason
+	}
+	if facts.JSONMode.Is == modelfacts.Taken {
+		return column.JSON, reason
+	}
+	return column.Prompt, reason
+}
+
+func takesNativeSchema(a Agent) (bool, string) {
 	model := a.Model
 	id := strings.ToLower(model.ID)
 	local := slices.Contains([]string{"ollama", "llamacpp", "vllm", "lmstudio"}, model.Preset) && !strings.HasSuffix(id, "cloud")
 	switch {
 	case len(a.Outputs) > 1:
-		return column.Tool, "the output is a union"
+		return false, "the output is a union"
 	case local && (model.Wire == wire.Anthropic || model.Wire == wire.OpenAIResponses && model.Preset == "llamacpp"):
-		return column.Tool, "this server is not known to enforce a native schema on the " + string(model.Wire) + " wire"
-	case !local && !nativeModels().MatchString(id):
-		return column.Tool, model.ID + " is not known to take a native schema"
+		return false, "this server is not known to enforce a native schema on the " + string(model.Wire) + " wire"
+	case model.Facts.NativeSchema.Is == modelfacts.Refused, !local && model.Facts.NativeSchema.Is != modelfacts.Taken:
+		return false, model.ID + " is not known to take a native schema"
 	case a.HasTools && (local || strings.Contains(id, "gemini-2")):
-		return column.Tool, model.ID + " cannot call tools while it follows a native schema"
-	case local:
-		return column.Provider, "this server enforces a native schema"
-	default:
-		return column.Provider, model.ID + " takes a native schema"
+		return false, model.ID + " cannot call tools while it follows a native schema"
 	}
+	if refused := a.NativeRefused(); refused != "" {
+		return false, "as a native schema, " + refused
+	}
+	if local {
+		return true, "this server enforces a native schema"
+	}
+	return true, model.ID + " takes a native schema"
 }
-
-// nativeModels matches the models that are documented to take a native schema.
-var nativeModels = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[/:.])(gpt-(4\.1|4o|[5-9])|o[34]($|-)|grok-[4-9]|gemini-(2\.5|[3-9])|` +
-		`claude-((haiku|sonnet|opus)-(4[-.][5-9]|[5-9])|fable|mythos))`)
-})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
@@ -61,7 +62,13 @@ func compareJudgements(a, b schemas.Judgement) int {
 			return 2
 		}
 	}
-	return cmp.Or(rank(a)-rank(b), len(a.Problems)-len(b.Problems))
+	// The member of a union that was meant is the one that knows the value's fields.
+	unknown := func(j schemas.Judgement) int {
+		return len(xslices.Filter(j.Problems, func(p schemas.Problem) bool {
+			return (p.Code == string(finding.ExtraField) || p.Code == string(finding.UndeclaredField)) && strings.Count(p.Path, "/") == 1
+		}))
+	}
+	return cmp.Or(rank(a)-rank(b), unknown(a)-unknown(b), len(a.Problems)-len(b.Problems))
 }
 
 // bestAttempt judges a text by each output, and returns the closest. tool is the

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/plan"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
@@ -26,6 +27,8 @@ type progress struct {
 	phase          remedy.Phase
 	turns, retries int
 	usedTool       bool
+	// firstFault is why the first output call was rejected, if one was.
+	firstFault *finding.Finding
 }
 
 // Retries counts the re-asks since the user last spoke.
@@ -71,6 +74,9 @@ func (c *Conversation) read(turn *run.Turn, number int, askClass AskClass) *Read
 	}
 	c.usedTool = r.usedTool
 	r.Findings = applyRules(r)
+	if c.firstFault == nil && r.Accepted == nil && len(r.answers) > 0 && r.answers[0].Call > 0 && len(r.Findings) > 0 {
+		c.firstFault = &r.Findings[0]
+	}
 	return r
 }
 

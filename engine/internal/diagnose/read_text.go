@@ -75,15 +75,36 @@ func (r *Reading) findMisplaced(text attempt) *misplaced {
 		return &misplaced{code: finding.ToolCallLeaked, leak: leak, leakedIn: where, found: r.leakedAnswer(leak, text)}
 	case thought.usable() != nil:
 		return &misplaced{code: finding.AnswerInReasoning, found: thought.without(wrappings...)}
+	case (blank || r.wantsCall() && text.usable() == nil) && r.unexplainedTokens() > 0:
+		return &misplaced{code: finding.OutputDropped}
 	case blank:
 		return &misplaced{code: finding.EmptyReply}
 	case !r.wantsCall():
 		return nil
 	case text.usable() != nil:
 		return &misplaced{code: finding.OutputAsText, found: text}
+	case r.firstFault != nil:
+		return &misplaced{code: finding.GaveUp}
 	default:
 		return &misplaced{code: finding.OutputToolNotCalled}
 	}
+}
+
+// unexplainedTokens returns the output tokens that are not reasoning, if there are far more than the reply can hold. Otherwise it returns 0.
+func (r *Reading) unexplainedTokens() int {
+	const least = 20
+	reply := r.Turn.Reply
+	tokens, size := reply.OutputTokens, len(reply.Text)
+	switch {
+	case reply.ReasoningTokens == 0 && (reply.Reasoning != "" || r.Model.Facts.Thinks):
+		return 0 // what came of the thinking may be only a summary
+	case !reply.ReasoningIsExtra:
+		tokens -= reply.ReasoningTokens
+	}
+	if tokens < least || tokens <= size {
+		return 0
+	}
+	return tokens
 }
 
 // findLeak returns call markup, and whether it is in the "text" or the

@@ -51,6 +51,8 @@ type Reader struct {
 	last     *Reading
 	// toolTurns are the readings in which the scenario or a scene called its tools.
 	toolTurns []*Reading
+	// failedSubagent is the latest turn that ended a subagent with no value.
+	failedSubagent int
 	// aborted is set if the client would end the whole run because of a tool or a subagent.
 	aborted *langchain.Step
 }
@@ -115,6 +117,9 @@ func (rd *Reader) ReadReply(c *Conversation, number int) *Reading {
 		rd.aborted = nil
 	}
 	rd.aborted = cmp.Or(r.abortsParent(), rd.aborted)
+	if c.Role.Depth > 0 && r.Accepted == nil && r.Next == "" {
+		rd.failedSubagent = number
+	}
 	if c.Role.Depth == 0 && len(r.Calls) > 0 {
 		rd.toolTurns = append(rd.toolTurns, r)
 	}

@@ -1,11 +1,14 @@
 package diagnose
 
 import (
+	"encoding/json"
+
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/plan"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
 	"github.com/schemaplay/schemaplay/engine/internal/scenario"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
@@ -87,11 +90,14 @@ func (r *Reading) hasWholeAnswer() bool {
 	return a != nil && r.Union != nil && (a.Call == 0 || arguments(a.Text) != "{}")
 }
 
-// hitTokenLimit reports whether the token limit ended a turn's reply. On the Responses
-// wire llama.cpp and Ollama call such a reply complete, and only the count tells.
+// hitTokenLimit reports whether the token limit ended a turn's reply. Some servers
+// call such a reply complete, and then only the count tells.
 func hitTokenLimit(t *run.Turn) bool {
-	spent := t.Request.MaxTokens > 0 && t.Reply.OutputTokens >= t.Request.MaxTokens
-	return t.Reply.Stop == wire.StopLength || spent && t.Reply.Stop == wire.StopEnd && t.Model.Wire == wire.OpenAIResponses
+	const slack = 2 // a server may count its stop token
+	over := t.Reply.OutputTokens - t.Request.MaxTokens
+	wholeCalls := len(t.Reply.Calls) > 0 && json.Valid([]byte(xslices.Last(t.Reply.Calls).Arguments))
+	atCap := t.Request.MaxTokens > 0 && over >= 0 && (over <= slack || t.Model.Wire == wire.OpenAIResponses)
+	return t.Reply.Stop == wire.StopLength || atCap && !wholeCalls && (t.Reply.Stop == wire.StopEnd || t.Reply.Stop == wire.StopCalls)
 }
 
 // wantsValue reports whether this turn asked for structured output.

@@ -14,7 +14,7 @@ type rule func(*Reading) []finding.Finding
 // The rules, in the order that their findings are listed. The content rules are
 // left out for a reply that stopped early.
 var (
-	stopRules    = []rule{providerFailure, refusal, cutOff}
+	stopRules    = []rule{providerFailure, refusal, cutOff, toolChoiceIgnored}
 	contentRules = []rule{badCalls, multipleOutputs, misplacedAnswer, badAnswer, toolChoiceIgnored, promptOmitsOutputTool}
 	generalRules = []rule{loop, turnLimit, clientDropped, notTranslated, wireQuirks, formatSuppressesTools, promptTruncated}
 )

@@ -42,9 +42,10 @@ func clientDropped(r *Reading) []finding.Finding {
 }
 
 var quirkMessages = map[finding.Code]string{
-	finding.StreamIndexBroken:    "The stream's call fragments do not have one index for each call.",
-	finding.ToolCallIDBad:        "A call came with an empty or repeated id, and was given a new one.",
-	finding.FinishReasonMismatch: "The finish reason does not agree with the calls in the message.",
+	finding.StreamIndexBroken:     "The stream's call fragments do not have one index for each call.",
+	finding.StreamArgumentsBroken: "The endpoint resent or restarted a call's arguments. The model's value was recovered.",
+	finding.ToolCallIDBad:         "A call came with an empty or repeated id, and was given a new one.",
+	finding.FinishReasonMismatch:  "The finish reason does not agree with the calls in the message.",
 }
 
 func wireQuirks(r *Reading) (findings []finding.Finding) {

@@ -6,10 +6,13 @@ import (
 
 	"github.com/schemaplay/schemaplay/engine/internal/failure"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/markup"
+	"github.com/schemaplay/schemaplay/engine/internal/plan"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas"
 )
 
 // providerFailure names the cause of a request that got no whole reply.
@@ -17,7 +20,34 @@ func providerFailure(r *Reading) []finding.Finding {
 	if r.Turn.Reply.Failure == nil {
 		return nil
 	}
-	return failure.Findings(*r.Turn.Reply.Failure, r.Turn.Request, r.Turn.Model, r.Column, r.Number)
+	findings := failure.Findings(*r.Turn.Reply.Failure, r.Turn.Request, r.Turn.Model, r.Column, r.Number)
+	if failure.NamesNoPlace(findings[0]) {
+		findings[0].Message += suspects(r, finding.Code(findings[0].Code))
+	}
+	return findings
+}
+
+// suspects names what lint expects the provider to refuse in the turn's request.
+func suspects(r *Reading, code finding.Code) (text string) {
+	const most = 3
+	issues := xslices.Filter(plan.Lint(r.Model, r.Turn.Request, false), func(i schemas.Issue) bool {
+		refusal := finding.Code(i.Code).Entry().Group == finding.RefusedGroup || i.Code == "name-rejected"
+		return i.Code == string(code) || refusal && (code == finding.RequestRejected || i.Schema != "")
+	})
+	for _, i := range issues[:min(len(issues), most)] {
+		text += " Suspected: " + strings.TrimPrefix(strings.TrimSpace(i.Schema+" "+i.Path)+": ", ": ") + i.Message
+	}
+	return text
+}
+
+// ranOnInProse reports whether a reply that should have been a call was prose up to the token limit.
+func (r *Reading) ranOnInProse() bool {
+	reply := r.Turn.Reply
+	if !r.wantsCall() || reply.Failure != nil || !hitTokenLimit(r.Turn) || len(reply.Calls) > 0 || xstrings.IsBlank(reply.Text) {
+		return false
+	}
+	_, leaked := markup.Find(reply.Text, r.OutputNames())
+	return !leaked && !strings.ContainsAny(reply.Text, "{<")
 }
 
 func refusal(r *Reading) []finding.Finding {
@@ -26,7 +56,7 @@ func refusal(r *Reading) []finding.Finding {
 	case reply.Stop == wire.StopRefusal:
 		return r.one(finding.Refusal, orStop(reply.Text, reply), "The model refused, or a content filter stopped it.")
 	case reply.Stop == wire.StopDiscarded:
-		return r.one(finding.GenerationRejected, reply.RawStop, "The provider threw away what the model wrote.")
+		return r.one(finding.GenerationRejected, strings.TrimSpace(reply.RawStop+" "+reply.Discarded), "The provider threw away what the model wrote.")
 	}
 	return nil
 }
@@ -46,6 +76,10 @@ func cutOff(r *Reading) []finding.Finding {
 		written = reply.Reasoning
 		f = r.finding(finding.Truncated, xstrings.Tail(written), "Reasoning used up the token limit before any answer.")
 		f.Remedy = finding.Tips{finding.Suggest("raise options.max_tokens"), finding.TurnOn(remedy.TurnOn(remedy.NoThinking))}.For(r.Column)
+	}
+	if r.ranOnInProse() {
+		f.Message = "The model wrote prose up to the token limit, where it should have called " + r.outputChoice() + "."
+		f.Remedy = "More tokens will not help. " + finding.OutputToolNotCalled.Entry().Tips.For(r.Column)
 	}
 	unit := repeatingTail(written)
 	if unit == "" {

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -29,18 +30,36 @@ func misplacedAnswer(r *Reading) []finding.Finding {
 		f = r.finding(m.code, orStop("", reply), "The reply has no text and no call.")
 	case finding.OutputAsText:
 		f = r.finding(m.code, reply.Text, "Wrote a valid answer as text; never called %s.", m.found.name)
+		if r.firstFault != nil {
+			f.Message = fmt.Sprintf("Was corrected, and then wrote a valid answer as text in place of calling %s again.", m.found.name)
+		}
+	case finding.OutputDropped:
+		f = r.finding(m.code, fmt.Sprintf("%d output tokens, and %d bytes came", r.unexplainedTokens(), len(reply.Text)),
+			"Suspected: the model wrote more than arrived, so the server may have dropped a call that it could not parse.")
+	case finding.GaveUp:
+		fault := r.firstFault
+		f = r.finding(m.code, reply.Text, "Called %s in turn %d, was told what was wrong (%s), and then answered in prose.",
+			r.outputChoice(), fault.Turn, strings.TrimSpace(fault.Code+" "+fault.Path))
+		f.Remedy = strings.TrimSpace(fault.Remedy + " " + finding.Tips{finding.AskAgain}.For(r.Column))
 	default:
 		f = r.finding(m.code, reply.Text, "Answered in prose; never called %s.", r.outputChoice())
+		if namesAny(r.System, r.OutputNames()) {
+			f.Remedy = finding.NamedToolTips.For(r.Column)
+		}
 	}
 	f.Repairable, f.Repaired = m.found.usable() != nil, r.answer != nil
 	return []finding.Finding{f}
 }
 
 func toolChoiceIgnored(r *Reading) []finding.Finding {
-	if !r.wantsValue() || r.misplaced == nil || r.Turn.Request.Choice.Mode != wire.ChoiceRequired {
+	if !r.wantsValue() || r.misplaced == nil && !r.ranOnInProse() || r.Turn.Request.Choice.Mode != wire.ChoiceRequired {
 		return nil
 	}
-	return r.one(finding.ToolChoiceIgnored, "a tool call was required", "A call was forced, and none came.")
+	f := r.finding(finding.ToolChoiceIgnored, "a tool call was required", "A call was forced, and none came.")
+	if namesAny(r.System, r.OutputNames()) {
+		f.Remedy = finding.NamedToolTips.For(r.Column)
+	}
+	return []finding.Finding{f}
 }
 
 // promptOmitsOutputTool quotes the line of a system prompt that names or counts

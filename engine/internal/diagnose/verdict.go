@@ -44,8 +44,24 @@ func (rd *Reader) Verdict() run.Verdict {
 	if v.Status == run.Fail {
 		v.LangChain = rd.langChainVerdict()
 	}
-	sortFindings(v.Findings, v.Status, end)
+	sortFindings(v.Findings, v.Status, end, rd.failedSubagent)
+	v.Findings = rd.mergeRepeats(v.Findings)
 	return v
+}
+
+// mergeRepeats counts a finding that came up in several turns once. Those turns keep their own for their events.
+func (rd *Reader) mergeRepeats(findings []finding.Finding) []finding.Finding {
+	merged := finding.Merge(findings)
+	byTurn := map[int][]finding.Finding{}
+	if len(merged) < len(findings) {
+		for _, f := range rd.findings {
+			byTurn[f.Turn] = append(byTurn[f.Turn], f)
+		}
+	}
+	for i, turn := range rd.run.Turns {
+		run.SetFindings(turn, byTurn[i+1])
+	}
+	return merged
 }
 
 func (rd *Reader) unmetExpectations(v run.Verdict) (unmet []finding.Finding) {
@@ -82,7 +98,7 @@ func (rd *Reader) toolCalls() (calls []expect.Call) {
 }
 
 // sortFindings puts the cause of a bad end first, and the rest by turn.
-func sortFindings(findings []finding.Finding, status run.Status, lastTurn int) {
+func sortFindings(findings []finding.Finding, status run.Status, lastTurn, failedSubagent int) {
 	hitLimit := slices.ContainsFunc(findings, func(f finding.Finding) bool { return finding.TurnLimit.Is(f) && f.Turn == lastTurn })
 	rank := func(f finding.Finding) int {
 		switch {
@@ -91,6 +107,8 @@ func sortFindings(findings []finding.Finding, status run.Status, lastTurn int) {
 		case finding.Code(f.Code).Entry().Stage == finding.AtEnd:
 			return -2
 		case hitLimit && finding.Loop.Is(f) && !f.Companion && f.Turn < lastTurn:
+			return -1
+		case f.Turn == failedSubagent && f.Turn == lastTurn-1 && !f.Note: // its parent had nothing to go on
 			return -1
 		case f.Turn == lastTurn && !f.Note:
 			return 0

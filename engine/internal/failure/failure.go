@@ -34,6 +34,8 @@ func Findings(failure wire.Failure, request wire.Request, model providers.Info, 
 		if model.OtherRegion != "" && failure.Kind == wire.Reported {
 			f.Remedy += fmt.Sprintf(" A key works in one region only: try %s:%s.", model.OtherRegion, model.ID)
 		}
+	case code == finding.ToolsRejected && serverFlag.MatchString(failure.Message):
+		f.Remedy = "Start the server with " + strings.Join(serverFlag.FindAllString(failure.Message, -1), " and ") + "."
 	case code == finding.ModelNotFound:
 		f.Remedy = fmt.Sprintf("Check the name against `schemaplay models %s`, and the base URL.", model.Provider)
 	}
@@ -43,7 +45,18 @@ func Findings(failure wire.Failure, request wire.Request, model providers.Info, 
 	return []finding.Finding{f}
 }
 
-// Classify returns the code and the message of the finding for a failure.
+var serverFlag = regexp.MustCompile(`--[a-z][a-z-]+`)
+
+// NamesNoPlace reports whether a finding is a refusal whose cause may lie in a schema, at a place that it does not name.
+func NamesNoPlace(f finding.Finding) bool {
+	if finding.RequestRejected.Is(f) {
+		return signs().vague.MatchString(strings.ToLower(f.Evidence))
+	}
+	return finding.SchemaKeywordRejected.Is(f) || finding.SchemaTooComplex.Is(f) || finding.SchemaNotStrict.Is(f)
+}
+
+// Classify returns the code and the message of the finding for a failure. The
+// request has no messages if it is not known.
 func Classify(f wire.Failure, request wire.Request) (code finding.Code, message string) {
 	switch f.Kind {
 	case wire.Reported:
@@ -74,7 +87,7 @@ func Classify(f wire.Failure, request wire.Request) (code finding.Code, message 
 
 func classifyReported(f wire.Failure, request wire.Request) (code finding.Code, message string) {
 	text := strings.ToLower(f.Message + "\n" + f.Code + "\n" + f.Param)
-	refused := xslices.Find(refusals(), func(r refusal) bool { return r.matches(text, request) })
+	refused := xslices.Find(refusals(), func(r refusal) bool { return r.matches(text, request) && (r.anyStatus || f.Status < 500) })
 	status := f.Status
 	if status/100 == 2 {
 		status = innerStatus(f.Code, text, refused.code != "")
@@ -90,6 +103,8 @@ func classifyReported(f wire.Failure, request wire.Request) (code finding.Code, 
 		return finding.Auth, "The provider did not accept the key."
 	case status == http.StatusTooManyRequests:
 		return finding.RateLimited, "The provider is limiting the rate of requests."
+	case refused.anyStatus && (status == http.StatusNotFound || status >= http.StatusInternalServerError):
+		return refused.code, refused.message
 	case status == http.StatusNotFound && !noUpstream, signs().noModel.MatchString(text) && !strings.Contains(text, "schema"):
 		return finding.ModelNotFound, "The provider does not have this model, or not at this address."
 	case status == http.StatusRequestTimeout:
@@ -124,12 +139,14 @@ func innerStatus(code, text string, known bool) int {
 }
 
 // signs match lower-case error texts, whatever their status.
-var signs = sync.OnceValue(func() (s struct{ badKey, noModel, filtered, badRequest *regexp.Regexp }) {
+var signs = sync.OnceValue(func() (s struct{ badKey, noModel, filtered, badRequest, vague *regexp.Regexp }) {
 	s.badKey = regexp.MustCompile(`(invalid|incorrect|missing|wrong)[ _](x-)?api[ _-]?key|api[ _-]?key[ _](is )?(not valid|invalid|expired)`)
 	s.noModel = regexp.MustCompile(`\bmodels?\b.{0,80}(not found|not exist|(been|was|is) (decommissioned|retired))|model_(not_found|` +
 		`decommissioned)|` +
-		`(unknown|invalid|no such|not a valid) model( id| name|\s*[^a-z\s]|\n| \S*[^a-z\s:,.])|模型不存在`)
+		`(unknown|invalid|no such|not a valid) model( id| name|\s*[^a-z\s]|\n| \S*[^a-z\s:,.])|模型不存在|` +
+		`supported api model names|unexpected model name format`)
 	s.filtered = regexp.MustCompile(`content[ _](filter|policy|management policy)|requires moderation|data_?inspection_?failed`)
 	s.badRequest = regexp.MustCompile(`invalid[ _](request|param|argument|schema)`)
+	s.vague = regexp.MustCompile(`^http \d+: .{0,40}(invalid (argument|request|param|input)|bad request|returned error|参数有误|参数错误).{0,40}$`)
 	return s
 })

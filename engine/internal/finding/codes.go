@@ -87,6 +87,12 @@ var (
 		Tips:  Tips{TurnOn(twoPhase), useStrategy(useTool)},
 		Fixes: fixes{twoPhase, useTool},
 	})
+	ToolsRejected = define(Entry{
+		Code: "tools-rejected", Group: RefusedGroup, Layer: LayerRequest,
+		Sign:  "The model or the server takes no tools at all",
+		Tips:  Tips{Suggest("use the provider, json or prompt strategy, with no tools", useProvider, useJSON, usePrompt), Suggest("use a model that calls tools")},
+		Fixes: fixes{useProvider, useJSON, usePrompt},
+	})
 	JSONWordMissing = define(Entry{
 		Code: "json-word-missing", Group: RefusedGroup, Layer: LayerRequest,
 		Sign:  "It demands the word \"json\"",
@@ -128,6 +134,12 @@ var (
 		Sign: "A result lacks its call, or a call its result",
 		Tips: Tips{Suggest("give every call in the history exactly one result, right after it")},
 	})
+	HistoryRejected = define(Entry{
+		Code: "history-rejected", Group: RefusedGroup, Layer: LayerRequest,
+		Sign:  "It refuses an earlier turn of the model: a malformed call, or a member that it does not take",
+		Tips:  Tips{Suggest("have your app mend or leave out that part when it sends the turn back"), TurnOn(noThinking)},
+		Fixes: fixes{noThinking, instruct},
+	})
 	GenerationRejected = define(Entry{
 		Code: "generation-rejected", Group: RefusedGroup, Layer: LayerModel,
 		Sign:  "The provider discarded the model's call (`MALFORMED_FUNCTION_CALL`, `tool_use_failed`)",
@@ -151,7 +163,7 @@ var (
 	})
 	Truncated = define(Entry{
 		Code: "truncated", Group: StoppedEarlyGroup, Layer: LayerRequest,
-		Sign:  "A length stop without a complete answer; reasoning may have used it all",
+		Sign:  "A length stop, or as many tokens as the cap, without a complete answer; reasoning may have used it all",
 		Tips:  Tips{Suggest("raise options.max_tokens")},
 		Fixes: fixes{noThinking},
 	})
@@ -186,6 +198,12 @@ var (
 		Tips:  Tips{TurnOn(noThinking), TurnOn(repair), Suggest("have your app look in the reasoning")},
 		Fixes: fixes{noThinking},
 	})
+	OutputDropped = define(Entry{
+		Code: "output-dropped", Group: WrongPlaceGroup, Layer: LayerEndpoint,
+		Sign:  "Suspected: no answer or call, but 20 or more output tokens that are not reasoning, and more of them than bytes came",
+		Tips:  Tips{Suggest("check the server's tool parser for this model"), Suggest("use another strategy")},
+		Fixes: fixes{useProvider, useJSON, noThinking},
+	})
 	EmptyReply = define(Entry{
 		Code: "empty-reply", Group: WrongPlaceGroup, Layer: LayerModel,
 		Sign:  "No text and no call",
@@ -198,9 +216,15 @@ var (
 		Tips:  Tips{TurnOn(repair), useStrategy(useJSON)},
 		Fixes: fixes{repair, useJSON, instruct, nudge},
 	})
+	GaveUp = define(Entry{
+		Code: "gave-up", Group: WrongPlaceGroup, Layer: LayerModel,
+		Sign:  "The model called the output tool, was told what was wrong, and then stopped calling it",
+		Tips:  Tips{Suggest("mend the first fault"), Suggest("ask again (nudge)", nudge)},
+		Fixes: fixes{nudge},
+	})
 	OutputToolNotCalled = define(Entry{
 		Code: "output-tool-not-called", Group: WrongPlaceGroup, Layer: LayerModel,
-		Sign: "No output call, only prose",
+		Sign: "No output call in the whole conversation, only prose",
 		Tips: Tips{
 			Suggest("name the output tool in the system prompt (the instruct remedy)", instruct),
 			Suggest("ask again (nudge)", nudge),
@@ -209,8 +233,9 @@ var (
 	})
 	ToolChoiceIgnored = define(Entry{
 		Code: "tool-choice-ignored", Group: WrongPlaceGroup, Layer: LayerEndpoint, Companion: true,
-		Sign: "A call was forced and none came",
-		Tips: Tips{Suggest("do not rely on forcing here: turn on the instruct remedy", instruct)},
+		Sign:  "A call was forced and none came",
+		Tips:  Tips{Suggest("do not rely on forcing here: turn on the instruct remedy", instruct)},
+		Fixes: fixes{instruct},
 	})
 	PromptOmitsOutputTool = define(Entry{
 		Code: "prompt-omits-output-tool", Group: WrongPlaceGroup, Layer: LayerRequest, Companion: true,
@@ -253,7 +278,7 @@ var (
 	})
 	InvalidJSON = define(Entry{
 		Code: "invalid-json", Group: WrongTextGroup, Layer: LayerModel,
-		Sign:  "Anything else (**R** for trailing commas, comments, single quotes and Python literals)",
+		Sign:  "Anything else (**R** for trailing commas, comments, single or curly quotes and Python literals)",
 		Tips:  Tips{Suggest("use the provider strategy, where the server enforces the syntax", useProvider)},
 		Fixes: fixes{useProvider, instruct},
 	})
@@ -271,6 +296,16 @@ var (
 		Code: "wrapper-key", Group: WrongShapeGroup, Layer: LayerModel,
 		Sign: "Valid without one wrapping key, at any depth (**R**)",
 		Tips: RepairTips,
+	})
+	WrappedInList = define(Entry{
+		Code: "wrapped-in-list", Group: WrongShapeGroup, Layer: LayerModel,
+		Sign: "Valid when taken out of a list of one (**R**)",
+		Tips: RepairTips,
+	})
+	RenamedField = define(Entry{
+		Code: "renamed-field", Group: WrongShapeGroup, Layer: LayerModel,
+		Sign: "A required member came under its `title`, or its name in another case or spelling (**R**)",
+		Tips: Tips{TurnOn(repair), Suggest("take the titles out of the schema")},
 	})
 	DoubleEncoded = define(Entry{
 		Code: "double-encoded", Group: WrongShapeGroup, Layer: LayerModel,
@@ -374,6 +409,11 @@ var (
 		Code: "stream-index-broken", Group: NotesGroup, Layer: LayerEndpoint,
 		Sign: "Call fragments with no index, or one index for different ids",
 		Tips: Tips{Suggest("have your app split streamed calls by id, not by index")},
+	})
+	StreamArgumentsBroken = define(Entry{
+		Code: "stream-arguments-broken", Group: NotesGroup, Layer: LayerEndpoint,
+		Sign: "Fragments that resend or restart a call's arguments, so that joining them breaks a sound value",
+		Tips: Tips{Suggest("turn streaming off in your app")},
 	})
 	ToolCallIDBad = define(Entry{
 		Code: "tool-call-id-bad", Group: NotesGroup, Layer: LayerEndpoint,

@@ -33,6 +33,8 @@ type Finding struct {
 
 	// Call counts the reply's calls from 1, where the finding is about one.
 	Call int `json:"call,omitempty"`
+	// Count is how many times the same finding came up, if that is more than once.
+	Count int `json:"count,omitempty"`
 	// Rule is the part of the schema that was broken, such as "minimum: 1".
 	Rule string `json:"rule,omitempty"`
 	// Companion marks a finding that explains the one before it, and Note one
@@ -61,4 +63,28 @@ func At(findings []Finding, turn int, stage Stage, call int) []Finding {
 	return xslices.Filter(findings, func(f Finding) bool {
 		return f.Turn == turn && Code(f.Code).Entry().Stage == stage && (stage != AtResult || f.Call == call)
 	})
+}
+
+// Merge keeps the first of each set of findings that differ only in their turn
+// and evidence, and counts the rest in it.
+func Merge(findings []Finding) (merged []Finding) {
+	places := map[Finding]int{}
+	leadMerged := false
+	for _, f := range findings {
+		key := f
+		key.Turn, key.Call, key.Evidence, key.Remedy = 0, 0, "", ""
+		at, seen := places[key]
+		if seen = seen && merged[at].Turn != f.Turn; !f.Companion {
+			leadMerged = seen
+		}
+		if seen && leadMerged {
+			merged[at].Count = max(merged[at].Count, 1) + 1
+			continue
+		}
+		if !seen {
+			places[key] = len(merged)
+		}
+		merged = append(merged, f)
+	}
+	return merged
 }

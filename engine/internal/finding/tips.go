@@ -51,8 +51,11 @@ func (all Tips) String() string {
 
 // Tips that several codes share.
 var (
-	RepairTips   = Tips{TurnOn(repair), Suggest("have your app make the same repair")}
-	TurnOnStrict = Suggest("turn strict on", strictOn)
+	RepairTips = Tips{TurnOn(repair), Suggest("have your app make the same repair")}
+	AskAgain   = Suggest("ask again (nudge)", nudge)
+	// NamedToolTips are for prose in place of a call, when the prompt already names the output tool.
+	NamedToolTips = Tips{AskAgain, Suggest("use the provider strategy, with two-phase if there are tools", useProvider)}
+	TurnOnStrict  = Suggest("turn strict on", strictOn)
 )
 
 type fixes = []remedy.Change

@@ -26,17 +26,17 @@ func advise(before, after *Trial, library string) []remedy.Advice {
 	from, to := before.Column, after.Column
 	var advice []remedy.Advice
 	if to.Strategy != from.Strategy {
-		advice = append(advice, adviseStrategy(firstPlan(after.Run), library))
+		advice = append(advice, adviseStrategy(firstPlan(after.passed), library))
 	}
 	if *to.Strict != *from.Strict {
-		advice = append(advice, remedy.Advice{Topic: "strict", Text: fmt.Sprintf("Send the schema with strict set to %t.", *to.Strict)})
+		advice = append(advice, remedy.Advice{Topic: "strict", Text: "Send the schema with:", Snippet: fmt.Sprintf(`"strict": %t`, *to.Strict)})
 	}
-	with := transcript(after.Run)
+	with := transcript(after.passed)
 	with.Repairs = repairsMade(after.runs)
 	for _, d := range remedy.All() {
 		switch had, has := slices.Contains(from.Remedies, d.Name), slices.Contains(to.Remedies, d.Name); {
 		case had && !has:
-			advice = append(advice, remedy.Advice{Topic: string(d.Name), Text: fmt.Sprintf("Do without %s.", d.Name)})
+			advice = append(advice, remedy.Advice{Topic: string(d.Name), Text: fmt.Sprintf("Do without %s:", d.Name), Snippet: "remedies: " + jsonvalue.Encode(to.Remedies)})
 		case has && !had:
 			advice = append(advice, inFramework(d.Advise(transcript(before.Run), with), library, firstPlan(before.Run))...)
 		}

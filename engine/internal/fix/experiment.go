@@ -148,7 +148,7 @@ func (f *fixer) findRefusedPart(ctx context.Context, made *run.Run, doubt findin
 // runs no tool.
 func (f *fixer) resend(ctx context.Context, made *run.Run, turn *run.Turn, request wire.Request) (wire.Reply, bool) {
 	model, err := f.runner.Model(turn.Model.Name, made.Client)
-	if err != nil || ctx.Err() != nil || !f.spend() {
+	if err != nil || ctx.Err() != nil || !f.budget.Spend() {
 		return wire.Reply{}, false
 	}
 	reply := model.Ask(ctx, request, providers.AskOptions{Timeout: made.Options.Timeout, Seed: made.Repeat}).Reply

@@ -4,15 +4,9 @@ package fix
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
-	"sync"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/schemaplay/schemaplay/engine/internal/budget"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
-	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/matrix"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
@@ -66,9 +60,11 @@ type Fix struct {
 	Tried  []*Trial
 	// After is the smallest change that passed every run, Before itself if that
 	// needed none, or nil.
-	After       *Trial
+	After *Trial
+	// Best is the change that passed most often, if there is no After and it beats Before.
+	Best        *Trial
 	Experiments []Experiment
-	// Advice says how to make the change in an app of one's own.
+	// Advice says how to make the change of After or Best in an app of one's own.
 	Advice []remedy.Advice
 
 	Requests int
@@ -87,24 +83,6 @@ const (
 	Unavailable Stoppage = "unavailable"
 )
 
-// A Trial is one column, run until it passed everything or did not.
-type Trial struct {
-	// Column is complete, but [Auto] stays so. The tally has the strategy used.
-	Column column.Column
-	// Changes name what differs from the column given, as in "+instruct" and
-	// "strategy json".
-	Changes []string
-	Tally   matrix.Tally
-	// Status is [Pass] if every repeat of every case passed, [Fail] if one
-	// failed, and [Error] if neither is known.
-	Status run.Status
-	// Run shows that status. It is nil if no run finished.
-	Run *run.Run
-
-	// runs holds the first run, and one for each distinct cause after it.
-	runs []*run.Run
-}
-
 // Find runs the column, and then the changes of strategy, strictness and
 // remedies that its findings point to, the smallest first. A change is dropped
 // at its first failure. The error is for a search that cannot start.
@@ -113,7 +91,7 @@ func Find(ctx context.Context, runner Runner, search Search) (*Fix, error) {
 	if err := matrix.Check(runner, search.matrix(search.Column)); err != nil {
 		return nil, err
 	}
-	f := &fixer{Search: search, runner: runner, limit: int64(search.MaxRequests())}
+	f := &fixer{Search: search, runner: runner, budget: &budget.Budget{Limit: search.MaxRequests()}, usedTools: map[string]bool{}}
 	f.fix.Before = f.try(ctx, search.Column)
 	hints := f.experiment(ctx)
 
@@ -124,6 +102,9 @@ func Find(ctx context.Context, runner Runner, search Search) (*Fix, error) {
 		f.fix.Stopped = Unavailable
 	default:
 		f.explore(ctx, hints)
+		if f.fix.After == nil && f.fix.Stopped == "" {
+			f.findBest(ctx)
+		}
 	}
 
 	switch {
@@ -131,10 +112,13 @@ func Find(ctx context.Context, runner Runner, search Search) (*Fix, error) {
 		f.fix.Stopped, f.fix.Advice = "", advise(f.fix.Before, f.fix.After, search.Framework)
 	case ctx.Err() != nil:
 		f.fix.Stopped = Interrupted
-	case f.overBudget():
+	case f.budget.Exceeded():
 		f.fix.Stopped = OverBudget
 	}
-	f.fix.Requests = int(min(f.asked.Load(), f.limit))
+	if f.fix.Best != nil {
+		f.fix.Advice = advise(f.fix.Before, f.fix.Best, search.Framework)
+	}
+	f.fix.Requests = f.budget.Spent()
 	return &f.fix, nil
 }
 
@@ -144,17 +128,13 @@ type fixer struct {
 	runner Runner
 	fix    Fix
 
-	limit int64
-	asked atomic.Int64 // requests wanted, those refused for the budget too
+	budget *budget.Budget
+	// usedTools holds the cases in which the column as given called a tool.
+	usedTools map[string]bool
 	// suppresses is set once a format is known to keep the model from its tools.
 	// A valid answer that was given so is then no pass.
 	suppresses bool
 }
-
-// spend reports whether the budget allows one more request.
-func (f *fixer) spend() bool { return f.asked.Add(1) <= f.limit }
-
-func (f *fixer) overBudget() bool { return f.asked.Load() > f.limit }
 
 // explore tries changes until none is left that is smaller than one that works.
 func (f *fixer) explore(ctx context.Context, hints []remedy.Change) {
@@ -163,7 +143,7 @@ func (f *fixer) explore(ctx context.Context, hints []remedy.Change) {
 	queue.onlyRemedies = f.Scenario.App() != nil
 	queue.open(f.fix.Before, hints)
 	errorsInARow := 0
-	for ctx.Err() == nil && !f.overBudget() {
+	for ctx.Err() == nil && !f.budget.Exceeded() {
 		c, ok := queue.pop(f.fix.After)
 		if !ok {
 			return
@@ -182,109 +162,10 @@ func (f *fixer) explore(ctx context.Context, hints []remedy.Change) {
 			queue.follow(t)
 		case run.Error:
 			// Some servers crash on a part of a request, which another change avoids.
-			if errorsInARow++; errorsInARow == maxErrorsInARow || lockedOut(t.Run) {
+			if errorsInARow++; errorsInARow == maxErrorsInARow || budget.LockedOut(t.Run) {
 				f.fix.Stopped = Unavailable
 				return
 			}
 		}
-	}
-}
-
-var errDropped = errors.New("the trial is dropped")
-
-// try runs a column on every case and repeat. A change begins with the run that
-// the column as given failed.
-func (f *fixer) try(ctx context.Context, c column.Column) *Trial {
-	t, m := &Trial{Column: c, Changes: changes(f.Column, c), Status: run.Error}, f.matrix(c)
-	first := 0
-	if before := f.fix.Before; before != nil {
-		first = slices.Index(m.Cases, before.Run.Case)*m.Repeats + before.Run.Repeat - 1
-	}
-
-	var mu sync.Mutex
-	play := func(ctx context.Context, place int) error {
-		job := matrix.JobAt(m, place%m.Size())
-		r := f.play(ctx, job)
-		if r != nil && r.Status == run.Error && !lockedOut(r) {
-			r = f.play(ctx, job) // a passing outage must not rule out the best change
-		}
-		if r == nil {
-			return errDropped
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		if t.add(r, f.status(r)); f.OnRun != nil {
-			f.OnRun(r)
-		}
-		if f.drops(t) {
-			return errDropped
-		}
-		return nil
-	}
-	if play(ctx, first) == nil {
-		rest, ctx := errgroup.WithContext(ctx)
-		rest.SetLimit(max(f.Parallel, 1))
-		for i := 1; i < m.Size() && ctx.Err() == nil; i++ {
-			rest.Go(func() error { return play(ctx, first+i) })
-		}
-		_ = rest.Wait() // the trial says why it was dropped
-	}
-
-	if t.Status == run.Pass && t.Tally.Runs < m.Size() {
-		t.Status = run.Error
-	}
-	if f.OnTrial != nil && t.Run != nil {
-		f.OnTrial(t)
-	}
-	return t
-}
-
-// drops reports whether a trial ends here. A change ends with its first run that
-// does not pass. The column as given goes on, for its rate, as long as that
-// leaves most of the budget to the search.
-func (f *fixer) drops(t *Trial) bool {
-	return t.Status != run.Pass && (f.fix.Before != nil || t.Tally.Judged() == 0 || f.asked.Load() > f.limit/3)
-}
-
-// lockedOut reports whether the run ended in an error that no request avoids.
-func lockedOut(r *run.Run) bool {
-	return finding.Auth.In(r.Findings) || finding.AppBypassed.In(r.Findings) || finding.QuotaExhausted.In(r.Findings) || finding.ModelNotFound.In(r.Findings)
-}
-
-// play makes one run within the budget, and returns nil if it was cut short.
-func (f *fixer) play(ctx context.Context, job run.Job) *run.Run {
-	if ctx.Err() != nil {
-		return nil
-	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	// Both events come just before a request, which cancelling then prevents.
-	r, err := f.runner.Run(ctx, job, func(e run.Event) {
-		if (e.Kind == run.Asked || e.Kind == run.Retried) && ctx.Err() == nil && !f.spend() {
-			cancel()
-		}
-	})
-	if err != nil || ctx.Err() != nil {
-		return nil
-	}
-	return r
-}
-
-// status is what a run counts as in this search.
-func (f *fixer) status(r *run.Run) run.Status {
-	if r.Status == run.Pass && f.suppresses && finding.FormatSuppressesTools.In(r.Findings) {
-		return run.Fail
-	}
-	return r.Status
-}
-
-// add counts a run. A failure outweighs an error, and an error a pass.
-func (t *Trial) add(r *run.Run, status run.Status) {
-	known := matrix.CountCauses(&t.Tally)
-	if t.Tally.Add(r); t.Run == nil || matrix.CountCauses(&t.Tally) > known {
-		t.runs = append(t.runs, r)
-	}
-	if t.Run == nil || t.Status != status && (t.Status == run.Pass || status == run.Fail) {
-		t.Status, t.Run = status, r
 	}
 }

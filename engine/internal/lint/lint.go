@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/schemaplay/schemaplay/engine/internal/client"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
@@ -16,7 +15,6 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/proxy"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
 	"github.com/schemaplay/schemaplay/engine/internal/scenario"
-	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas"
@@ -123,7 +121,7 @@ func (l *linter) lintPlan(p *plan.Plan, who string) {
 	}
 	for _, phase := range p.Phases {
 		request, remedied := p.Request(phase, l.messages), p.Remedied(phase)
-		l.add(who, Request(p.Model, request, remedied.NoThinking)...)
+		l.add(who, plan.Lint(p.Model, request, remedied.NoThinking)...)
 		l.add(who, p.Client.Lint(p.Model.Wire, request)...)
 		l.keepSchemas(p, request, remedied.Adapted)
 		for _, failed := range remedied.NotAdapted {
@@ -170,24 +168,6 @@ func (l *linter) add(who string, issues ...schemas.Issue) {
 	}
 }
 
-// Request predicts what a model's provider does with one request.
-func Request(model providers.Info, r wire.Request, noThinking bool) []schemas.Issue {
-	texts := append(xslices.Map(r.Messages, func(m wire.Message) string { return m.Text }), r.System)
-	request := schemas.Request{
-		Preset: model.Preset, Wire: string(model.Wire), Model: model.ID,
-		Text: strings.Join(texts, "\n"), Forced: r.Choice.Mode == wire.ChoiceRequired,
-		Prefilled: len(r.Messages) > 0 && r.Messages[len(r.Messages)-1].Role == wire.Assistant,
-		Stream:    r.Stream, Temperature: r.Temperature, NoThinking: noThinking, Extra: r.Extra,
-		Tools: xslices.Map(r.Tools, func(t wire.Tool) schemas.Offer {
-			return schemas.Offer{Name: t.Name, Schema: t.Parameters, Strict: t.Strict}
-		}),
-	}
-	if f := r.Format; f != nil {
-		request.Format = &schemas.Offer{Name: f.Name, Schema: f.Schema, Strict: f.Strict}
-	}
-	return request.Lint()
-}
-
 // Run lints the requests that an app sent in a run, as they would go to a column's model.
 func Run(models Models, r *run.Run, c column.Column) (*Prediction, error) {
 	l := &linter{Prediction: Prediction{Column: r.Scenario.Complete(c)}, seen: map[schemas.Issue]bool{}}
@@ -215,7 +195,7 @@ func Run(models Models, r *run.Run, c column.Column) (*Prediction, error) {
 		}
 		for _, phase := range change.Phases {
 			changed := change.Request(phase)
-			l.add("", Request(info, changed.Request, changed.NoThinking)...)
+			l.add("", plan.Lint(info, changed.Request, changed.NoThinking)...)
 			l.keepSchemas(&plan.Plan{Agent: agent}, changed.Request, changed.Adapted)
 		}
 	}

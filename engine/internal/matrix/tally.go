@@ -58,6 +58,9 @@ func (t *Tally) Add(r *run.Run) {
 	}
 	for _, turn := range r.Turns {
 		in, out, sum := turn.Reply.InputTokens, turn.Reply.OutputTokens, t.tokens[turn.Model.Name]
+		if turn.Reply.ReasoningIsExtra { // it is paid for as output
+			sum[1] += turn.Reply.ReasoningTokens
+		}
 		t.tokens[turn.Model.Name] = [2]int{sum[0] + in, sum[1] + out}
 		t.InputTokens, t.OutputTokens = t.InputTokens+in, t.OutputTokens+out
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/schemaplay/schemaplay/engine/internal/client"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
@@ -61,7 +62,20 @@ func New(a *scenario.Agent, c column.Column, model providers.Info) *Plan {
 }
 
 func (p *Plan) clientAgent() client.Agent {
-	return client.Agent{Model: p.Model, Schemas: len(p.Outputs), Outputs: p.OutputNames(), HasTools: len(p.Tools) > 0}
+	return client.Agent{
+		Model: p.Model, Schemas: len(p.Outputs), Outputs: p.OutputNames(), HasTools: len(p.Tools) > 0,
+		NativeRefused: p.nativeRefused, Unforced: p.Has(remedy.Unforced), NoThinking: p.Has(remedy.NoThinking),
+	}
+}
+
+// nativeRefused returns the first refusal that lint predicts for the schema as a native format, or "".
+func (p *Plan) nativeRefused() string {
+	if p.Union == nil || p.Has(remedy.Adapt) || *p.Column.Strict { // strict is the user's own choice, and binds a tool too
+		return ""
+	}
+	format := &wire.Format{Name: "Output", Schema: p.Union.JSON()}
+	issue := xslices.Find(Lint(p.Model, wire.Request{Format: format}, false), func(i schemas.Issue) bool { return i.Severity == schemas.Refusal })
+	return strings.TrimSuffix(issue.Message, ".")
 }
 
 // chooseStrategy resolves auto. The note is also how a stored run shows that the column was auto.
@@ -80,7 +94,7 @@ func (p *Plan) chooseStrategy() {
 // ask makes the request that the strategy calls for.
 func (p *Plan) ask() {
 	options, strict := p.Column.Options, *p.Column.Strict
-	p.Task = remedy.Task{Model: p.Model, WantsOutput: p.Union != nil, Schemas: map[string]*schemas.Schema{}}
+	p.Task = remedy.Task{Model: p.Model, WantsOutput: p.Union != nil, Schemas: map[string]*schemas.Schema{}, Wording: p.Wording}
 	p.Asked = wire.Request{
 		Model: p.Model.ID, System: p.System,
 		Temperature: options.Temperature, MaxTokens: options.MaxTokens, Stream: *options.Stream, Extra: options.ExtraBody,
@@ -104,8 +118,9 @@ func (p *Plan) ask() {
 		p.Asked.Format = &wire.Format{}
 		fallthrough
 	default:
-		p.SchemaPrompt = "Give your final answer as one JSON value, with nothing before or after it. It must follow this JSON Schema:\n" +
-			string(p.Union.JSON())
+		p.SchemaPrompt = p.Wording.Pick(
+			"Give your final answer as one JSON value, with nothing before or after it. It must follow this JSON Schema:\n",
+			"请把最终答案写成一个 JSON 值，前后不要有其他内容。它必须符合这个 JSON Schema：\n") + string(p.Union.JSON())
 	}
 }
 
@@ -132,7 +147,7 @@ func (p *Plan) Remedied(phase remedy.Phase) *remedy.Request {
 // Request returns the request that continues a conversation.
 func (p *Plan) Request(phase remedy.Phase, messages []wire.Message) wire.Request {
 	r := p.Remedied(phase).Request
-	r.Messages = messages
+	r.Messages = p.Remedied(phase).History(messages)
 	if phase != remedy.ToolsPhase {
 		r.System = xstrings.JoinParagraphs(r.System, p.SchemaPrompt)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/failure"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
-	"github.com/schemaplay/schemaplay/engine/internal/lint"
+	"github.com/schemaplay/schemaplay/engine/internal/plan"
 	"github.com/schemaplay/schemaplay/engine/internal/probe/question"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
@@ -157,7 +157,7 @@ func quoteReply(r wire.Reply) string {
 
 // predict gives lint's first word on a request, leaving out what is mere advice.
 func (s *target) predict(r wire.Request) string {
-	for _, i := range lint.Request(s.model.Info(), s.request(r), s.noThinking()) {
+	for _, i := range plan.Lint(s.model.Info(), s.request(r), s.noThinking()) {
 		if i.Code != "schema-unseen" && i.Code != "schema-not-enforced" {
 			return i.Message
 		}

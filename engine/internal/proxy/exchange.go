@@ -54,7 +54,7 @@ func (e *exchange) play(ctx context.Context) wire.Reply {
 			messages = append(messages, reply.Message)
 		}
 		request = e.change.Request(next.Phase)
-		request.Messages = append(messages, wire.Message{Role: wire.User, Text: next.Message})
+		request.Messages = request.History(append(messages, wire.Message{Role: wire.User, Text: next.Message}))
 	}
 }
 

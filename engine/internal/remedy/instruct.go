@@ -34,13 +34,19 @@ var instruct = Definition{
 }
 
 func instruction(task Task, tools []wire.Tool) string {
+	w := task.Wording
+	if own := w.Own[Instruct]; own != "" {
+		return own
+	}
 	var list string
 	if len(tools) > 0 {
-		list = "Your tools are: " + strings.Join(xslices.Map(tools, func(t wire.Tool) string { return t.Name }), ", ") + ". "
+		names := xslices.Map(tools, func(t wire.Tool) string { return t.Name })
+		list = w.Pick("Your tools are: "+strings.Join(names, ", ")+". ", "你可以使用的工具有："+strings.Join(names, "、")+"。")
 	}
 	if len(task.OutputTools) == 0 {
-		return list + "Your last message must be the answer as JSON, with no other text and no code fence."
+		return list + w.Pick("Your last message must be the answer as JSON, with no other text and no code fence.",
+			"你的最后一条消息必须是 JSON 格式的答案，不要附加其他文字，也不要使用代码块。")
 	}
-	return list + fmt.Sprintf("Your last step must be to call %s with your final answer. Never give that answer as plain text.",
-		task.outputChoice())
+	return list + fmt.Sprintf(w.Pick("Your last step must be to call %s with your final answer. Never give that answer as plain text.",
+		"最后一步必须调用 %s 提交最终答案，不要用普通文本给出答案。"), task.outputChoice())
 }

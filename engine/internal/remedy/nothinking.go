@@ -7,6 +7,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 )
 
 // NoThinking sends the provider's switch that turns thinking off.
@@ -14,10 +15,17 @@ const NoThinking column.Remedy = "no-thinking"
 
 var noThinking = Definition{
 	Name: NoThinking,
-	Help: "Sends the provider's switch that turns thinking off.",
+	Help: "Sends the provider's switch that turns thinking off, or the lowest setting to a model that refuses it.",
 	editRequest: func(r *Request) {
 		r.NoThinking = true
-		r.note(NoThinking, "The provider's switch that turns thinking off is sent, if it has one.")
+		switch facts := r.Task.Model.Facts; {
+		case facts.ThinkingOff.Is != modelfacts.Refused:
+			r.note(NoThinking, "The provider's switch that turns thinking off is sent, if it has one.")
+		case facts.LeastThinking != "":
+			r.note(NoThinking, "This model refuses the switch that turns thinking off, so its lowest setting is sent: %s", facts.LeastThinking)
+		default:
+			r.note(NoThinking, "This model refuses the switch that turns thinking off, so nothing is sent.")
+		}
 	},
 	CouldHelp: func(t Transcript) bool {
 		return t.anyTurn(func(turn Turn) bool {

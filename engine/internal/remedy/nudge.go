@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/schemaplay/schemaplay/engine/internal/column"
@@ -35,5 +36,6 @@ var nudge = Definition{
 }
 
 func nudgeMessage(task Task) string {
-	return fmt.Sprintf("Give that answer by calling the %s tool, not as text.", task.outputChoice())
+	format := task.Wording.Pick("Give that answer by calling the %s tool, not as text.", "请调用 %s 工具提交这个答案，不要用文本回答。")
+	return cmp.Or(task.Wording.Own[Nudge], fmt.Sprintf(format, task.outputChoice()))
 }

@@ -24,6 +24,7 @@ type Task struct {
 	// Schemas holds the compiled schema of each tool by name, and the format's
 	// under [FormatKey]. A schema that is missing here is not adapted.
 	Schemas map[string]*schemas.Schema
+	Wording Wording
 }
 
 // FormatKey stands for the native format in maps that are keyed by tool name.
@@ -33,7 +34,9 @@ const FormatKey = ""
 func (t Task) IsOutput(tool string) bool { return slices.Contains(t.OutputTools, tool) }
 
 // outputChoice names the output tools in a sentence.
-func (t Task) outputChoice() string { return strings.Join(t.OutputTools, " or ") }
+func (t Task) outputChoice() string {
+	return strings.Join(t.OutputTools, t.Wording.Pick(" or ", " 或 "))
+}
 
 // A Phase says which part of a request is sent. Only [TwoPhase] splits requests.
 type Phase int

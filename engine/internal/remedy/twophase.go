@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -55,9 +56,25 @@ func askForFormat(r *Request, reply wire.Reply) *FollowUp {
 	if r.Phase != ToolsPhase || len(reply.Calls) > 0 {
 		return nil
 	}
-	message := "Now give the final answer as JSON."
+	w := r.Task.Wording
+	message := w.Pick("Now give the final answer as JSON.", "现在请用 JSON 给出最终答案。")
 	if len(r.Task.OutputTools) > 0 {
-		message = fmt.Sprintf("Now give the final answer by calling the %s tool.", r.Task.outputChoice())
+		message = fmt.Sprintf(w.Pick("Now give the final answer by calling the %s tool.", "现在请调用 %s 工具提交最终答案。"), r.Task.outputChoice())
 	}
+	message = cmp.Or(w.Own[TwoPhase], message)
 	return &FollowUp{Message: message, Note: Note{Topic: string(TwoPhase), Text: "Now the format, with no tools."}, Phase: FormatPhase}
+}
+
+// History returns the messages to send with the request. The second phase has other
+// tools than the first, so it leaves out thinking that is signed for those.
+func (r *Request) History(messages []wire.Message) []wire.Message {
+	if r.Phase != FormatPhase || !r.Task.Model.Facts.BindsThinking {
+		return messages
+	}
+	return xslices.Map(messages, func(m wire.Message) wire.Message {
+		if m.Role == wire.Assistant {
+			return wire.Message{Role: m.Role, Text: m.Text, Calls: m.Calls}
+		}
+		return m
+	})
 }

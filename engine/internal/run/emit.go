@@ -40,8 +40,12 @@ func (r *Run) emitConversation(first int, emit func(Event)) (next int) {
 		case CueFollowUp:
 			retries = 0
 		}
+		findings := turn.findings
+		if findings == nil {
+			findings = r.Findings
+		}
 		t.HTTPRetries()
-		t.Replied(turn, r.Findings)
+		t.Replied(turn, findings)
 
 		for i, result := range turn.Results {
 			started := result.Tool == tool.Task && result.Problem != string(finding.ToolArgumentsInvalid)
@@ -52,7 +56,7 @@ func (r *Run) emitConversation(first int, emit func(Event)) (next int) {
 			if slices.ContainsFunc(turn.Answers, func(a Answer) bool { return a.Call == i+1 && a.Value == nil }) {
 				retry = retries + 1
 			}
-			t.Returned(i, retry, r.Findings)
+			t.Returned(i, retry, findings)
 		}
 	}
 	return next

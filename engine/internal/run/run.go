@@ -111,7 +111,12 @@ type Turn struct {
 	Reply   wire.Reply
 	// Answers are the reply's attempts at the output.
 	Answers []Answer
+	// findings holds all of the turn's own. A verdict has each only once.
+	findings []finding.Finding
 }
+
+// SetFindings gives a turn the findings that its events show. With nil, they show the verdict's.
+func SetFindings(t *Turn, findings []finding.Finding) { t.findings = findings }
 
 // A Ruling is how the user's class judged an answer.
 type Ruling struct {

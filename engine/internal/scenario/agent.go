@@ -3,6 +3,7 @@ package scenario
 import (
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/expression"
+	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/source"
 	"github.com/schemaplay/schemaplay/engine/internal/tool"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
@@ -21,6 +22,7 @@ type Agent struct {
 	Subagents         []*Subagent
 
 	ToolMessage          string
+	Wording              remedy.Wording
 	OnError              ErrorPolicy
 	Checks               []Check
 	MaxRetries, MaxTurns int

@@ -23,7 +23,7 @@ var (
 	settingKeys  = []string{"strategy", "strict", "client", "remedies", "options"}
 	agentKeys    = []string{"system", "schema", "tools", "subagents", "tool_message", "handle_errors", "checks", "max_retries", "max_turns"}
 	scenarioKeys = slices.Concat([]string{"prompt"}, agentKeys, settingKeys,
-		[]string{"messages", "cases", "models", "context", "expect", "route", "app", "$schema"})
+		[]string{"messages", "cases", "models", "context", "expect", "route", "app", "remedy_text", "$schema"})
 	columnKeys     = slices.Concat([]string{"model", "label"}, settingKeys)
 	subagentKeys   = slices.Concat([]string{"name", "description", "model", "strategy"}, agentKeys)
 	optionKeys     = []string{"temperature", "max_tokens", "stream", "timeout", "http_retries", "extra_body"}
@@ -58,6 +58,7 @@ func (d decoder) scenario(n *document.Node) *Scenario {
 	s.route = d.route(jsonvalue.Member(n, "route"), s)
 	s.cases = d.cases(n, s)
 	d.app(n, s)
+	s.agent.setWording(d.wording(n, s))
 	return s
 }
 
@@ -79,6 +80,29 @@ func (d decoder) app(n *document.Node, s *Scenario) {
 	}
 	s.agent.MaxTurns = valueOr(d.count(n, "max_turns", 1), defaultAppTurns)
 	d.noteCommand(s.app)
+}
+
+// wording follows the language of the system prompt and the first case.
+func (d decoder) wording(n *document.Node, s *Scenario) remedy.Wording {
+	said := s.agent.System
+	if len(s.cases) > 0 {
+		said += xslices.Last(s.cases[0].Messages).Text
+	}
+	w := remedy.Wording{Chinese: remedy.IsChinese(said), Own: map[column.Remedy]string{}}
+	texts := jsonvalue.Member(n, "remedy_text")
+	d.object(texts, "remedy_text", xslices.Map(remedy.Worded(), func(r column.Remedy) string { return string(r) }))
+	for _, name := range remedy.Worded() {
+		w.Own[name] = d.text(texts, string(name))
+	}
+	return w
+}
+
+// setWording gives subagents the language too. The user's own texts name the agent's tools, so they are not handed on.
+func (a *Agent) setWording(w remedy.Wording) {
+	a.Wording = w
+	for _, s := range a.Subagents {
+		s.setWording(remedy.Wording{Chinese: w.Chinese})
+	}
 }
 
 func (d decoder) column(n *document.Node) column.Column {

@@ -7,6 +7,7 @@ package jsonrepair
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Quirk is a set of departures from JSON.
@@ -20,15 +21,16 @@ const (
 	PythonLiterals
 	BareKeys
 	RawControls // a line break or a tab inside a string
+	CurlyQuotes
 
-	All = RawControls<<1 - 1
+	All = CurlyQuotes<<1 - 1
 )
 
 // String lists the quirks in words.
 func (h Quirk) String() string {
 	var names []string
 	for i, name := range []string{"comments", "trailing commas", "single quotes", "Python literals", "unquoted keys",
-		"line breaks inside strings"} {
+		"line breaks inside strings", "curly quotes"} {
 		if h&(1<<i) != 0 {
 			names = append(names, name)
 		}
@@ -73,6 +75,8 @@ func repairToken(token, rest string) (string, Quirk) {
 		return " " + strings.Repeat("\n", strings.Count(token, "\n")), Comments
 	case first == '\'' && len(token) > 1 && strings.HasSuffix(token, "'"):
 		return requote(token), SingleQuotes
+	case len(token) > len("“") && startsCurly(token):
+		return requote(`"` + strings.TrimSuffix(strings.TrimRight(token[len("“"):], "“”"), `"`) + `"`), CurlyQuotes
 	case first == '"' && strings.HasSuffix(token, `"`) && strings.ContainsAny(token, "\n\r\t"):
 		return requote(token), RawControls
 	case inWord(first) && strings.HasPrefix(strings.TrimLeft(rest, " "), ":"):
@@ -112,6 +116,8 @@ func TokenEnd(text string) int {
 	switch {
 	case text[0] == '"' || text[0] == '\'':
 		return StringEnd(text)
+	case startsCurly(text):
+		return curlyEnd(text)
 	case strings.HasPrefix(text, "//"):
 		line, _, _ := strings.Cut(text, "\n")
 		return len(line)
@@ -124,6 +130,21 @@ func TokenEnd(text string) int {
 		end++
 	}
 	return max(end, 1)
+}
+
+func startsCurly(text string) bool {
+	return strings.HasPrefix(text, "“") || strings.HasPrefix(text, "”")
+}
+
+// curlyEnd returns the length of a string that a curly quote opens, and that any
+// double quote on the same line closes. If none does, the quote stands alone.
+func curlyEnd(text string) int {
+	const open = len("“")
+	if i := strings.IndexAny(text[open:], "“”\"\n"); i >= 0 && text[open+i] != '\n' {
+		_, size := utf8.DecodeRuneInString(text[open+i:])
+		return open + i + size
+	}
+	return open
 }
 
 // StringEnd returns the length of the quoted string that text begins with.

@@ -24,6 +24,8 @@ const (
 	invalidJSON     = "invalid-json"
 	schemaEcho      = "schema-echo"
 	wrapperKey      = "wrapper-key"
+	wrappedInList   = "wrapped-in-list"
+	renamedField    = "renamed-field"
 	doubleEncoded   = "double-encoded"
 	arrayAsString   = "array-as-string"
 	scalarAsString  = "scalar-as-string"
@@ -35,7 +37,7 @@ const (
 
 // order puts causes before their effects.
 var order = []string{
-	thinkInContent, fencedJSON, textAroundJSON, multipleOutputs, invalidJSON, schemaEcho, wrapperKey,
+	thinkInContent, fencedJSON, textAroundJSON, multipleOutputs, invalidJSON, schemaEcho, wrapperKey, wrappedInList, renamedField,
 	doubleEncoded, arrayAsString, scalarAsString, extraField, defaultFilled, schemaViolation, undeclaredField,
 }
 

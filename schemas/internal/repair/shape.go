@@ -46,6 +46,11 @@ func (j *judge) once(t task, work func() result) result {
 // unwrap repairs the only member of v if that is the real value, else v itself.
 func (j *judge) unwrap(r *validator.Rule, v *document.Node, wrappers int) result {
 	direct := j.repair(r, v)
+	if len(v.Items) == 1 && !r.MayBe(document.Array) && wrappers < maxWrappers {
+		if inner := j.repairValue(r, v.Items[0], wrappers+1); j.Valid(r, inner.value) || len(v.Items[0].Members) > 0 && hasProperties(r) {
+			return result{v, newRepair(wrappedInList, "the value is wrapped in a list of one", v)}.then(inner)
+		}
+	}
 	outer := result{value: v}
 	if decoded := j.decoded(v); decoded != nil && len(decoded.Members) == 1 && !r.MayBe(document.String) {
 		outer = result{decoded, encoded(v, decoded)}
@@ -100,6 +105,7 @@ func (j *judge) repair(r *validator.Rule, v *document.Node) result {
 
 func (j *judge) repairKeywords(r *validator.Rule, v *document.Node) result {
 	m := j.unquote(r, v)
+	m = m.then(j.rename(r, m.value))
 	m = m.then(j.repairChildren(r, m.value))
 	m = m.then(j.repair(r.Ref, m.value))
 	for _, part := range r.AllOf {

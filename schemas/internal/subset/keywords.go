@@ -77,11 +77,12 @@ func KeywordsAbove(limit int, keywords string) Feature {
 	})
 }
 
-// FormatsExcept is any format other than those listed.
+// FormatsExcept is any format other than those listed, except on a number.
 func FormatsExcept(formats string) Feature {
 	known := strings.Fields(formats)
-	return keywordFeature("format", func(_ site, _ string, value *document.Node) string {
-		return when(!slices.Contains(known, value.Text), fmt.Sprintf("the format %q", value.Text))
+	return keywordFeature("format", func(s site, _ string, value *document.Node) string {
+		numeric := hasType(s.Node, "integer") || hasType(s.Node, "number")
+		return when(!numeric && !slices.Contains(known, value.Text), fmt.Sprintf("the format %q", value.Text))
 	})
 }
 
@@ -236,4 +237,25 @@ func Under(keywords string, f Feature) Feature {
 		return find(s)
 	}
 	return f
+}
+
+// RootPropertyNotMatching is a property of the root whose name does not match a pattern.
+func RootPropertyNotMatching(pattern string) Feature {
+	allowed := regexp.MustCompile(pattern)
+	return Feature{Advice: "Rename the property", find: atRoot(func(s site) (hits []Hit) {
+		for _, p := range members(s.Get("properties")) {
+			if !allowed.MatchString(p.Key) {
+				hits = append(hits, s.property(p.Key, fmt.Sprintf("the property name %q, which does not match %s", p.Key, pattern)))
+			}
+		}
+		return hits
+	})}
+}
+
+// EnumWith is an enum with a value that holds a piece of text.
+func EnumWith(piece string) Feature {
+	return keywordFeature("enum", func(_ site, _ string, value *document.Node) string {
+		found := slices.ContainsFunc(stringList(value), func(v string) bool { return strings.Contains(v, piece) })
+		return when(found, fmt.Sprintf("%q in an enum value", piece))
+	})
 }

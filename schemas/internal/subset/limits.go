@@ -3,6 +3,7 @@ package subset
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
@@ -28,6 +29,16 @@ func (m Measure) Above(limit int) Feature {
 	if m.reduce != nil {
 		f.fix = func(r *rewriter, s site, _ Hit) { m.reduce(r, s.doc.sites, m.Of(s.doc)-limit) }
 	}
+	return f
+}
+
+// Near is a schema that measures more than safe, although the stated limit is higher.
+func (m Measure) Near(safe, limit int) Feature {
+	f := m.Above(safe)
+	f.find = atRoot(func(s site) []Hit {
+		n := m.Of(s.doc)
+		return s.here(n > safe && n <= limit, fmt.Sprintf("%d %s in one schema (the limit is %d, and a schema at that limit has been refused)", n, m.Unit, limit))
+	})
 	return f
 }
 
@@ -124,7 +135,12 @@ func Bytes() Measure {
 }
 
 // Depth counts how deep objects nest, through references but not round cycles.
-func Depth() Measure {
+func Depth() Measure { return depthMeasure(true) }
+
+// WrittenDepth counts how deep objects nest as written. A definition counts from its own top.
+func WrittenDepth() Measure { return depthMeasure(false) }
+
+func depthMeasure(throughRefs bool) Measure {
 	return Measure{Unit: "levels of objects", Advice: "Flatten the schema", Of: func(d *Doc) int {
 		known := map[*document.Node]int{nil: 0}
 		var depth func(*document.Node) int
@@ -142,10 +158,16 @@ func Depth() Measure {
 			if isObject(n) {
 				levels++
 			}
-			known[n] = max(levels, depth(d.target(n)))
+			if throughRefs {
+				levels = max(levels, depth(d.target(n)))
+			}
+			known[n] = levels
 			return known[n]
 		}
-		return depth(d.root)
+		if throughRefs {
+			return depth(d.root)
+		}
+		return most(depth)(d)
 	}}
 }
 
@@ -219,4 +241,25 @@ func dropNull(schema *document.Node) bool {
 		schema.Delete("default")
 	}
 	return true
+}
+
+// ListLengths sums the maxItems of all arrays.
+func ListLengths() Measure {
+	return Measure{
+		Unit: "list items, summed over every maxItems", Advice: "Say the lengths in descriptions",
+		Of: sum(func(schema *document.Node) int {
+			if limit := schema.Get("maxItems"); limit != nil {
+				n, _ := strconv.Atoi(limit.Text)
+				return n
+			}
+			return 0
+		}),
+		reduce: func(r *rewriter, sites []site, _ int) {
+			for _, s := range sites {
+				if s.Get("maxItems") != nil {
+					Keywords("maxItems").fix(r, s, Hit{key: "maxItems"})
+				}
+			}
+		},
+	}
 }

@@ -83,6 +83,7 @@ type storedFinding struct {
 	Evidence   string       `json:"evidence,omitempty"`
 	Remedy     string       `json:"remedy,omitempty"`
 	Call       int          `json:"call,omitempty"`
+	Count      int          `json:"count,omitempty"`
 	Rule       string       `json:"rule,omitempty"`
 	Companion  bool         `json:"companion,omitempty"`
 	Note       bool         `json:"note,omitempty"`

@@ -8,6 +8,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 	"github.com/schemaplay/schemaplay/sessions/internal/jsonx"
 	"github.com/schemaplay/schemaplay/sessions/internal/slicesx"
 )
@@ -88,7 +89,7 @@ func (r storedRun) restore(scenario *engine.Scenario) *engine.Run {
 
 func (t storedTurn) restore() *engine.Turn {
 	turn := &engine.Turn{
-		Cue: t.Cue, Agent: t.Agent, Depth: t.Depth, Model: providers.Info(t.Model), Strategy: t.Strategy, Dropped: t.Dropped,
+		Cue: t.Cue, Agent: t.Agent, Depth: t.Depth, Model: t.Model.restore(), Strategy: t.Strategy, Dropped: t.Dropped,
 		Notes:     slicesx.Map(t.Notes, func(n storedNote) engine.Note { return engine.Note(n) }),
 		Exchanges: slicesx.Map(t.Exchanges, storedExchange.restore),
 		Results: slicesx.Map(t.Results, func(r storedResult) engine.ToolResult {
@@ -105,6 +106,13 @@ func (t storedTurn) restore() *engine.Turn {
 			Errors: slicesx.Map(t.Ruling.Errors, func(e storedRulingError) engine.RulingError { return engine.RulingError(e) })}
 	}
 	return turn
+}
+
+func (m storedModel) restore() providers.Info {
+	return providers.Info{
+		Name: m.Name, Provider: m.Provider, ID: m.ID, Preset: m.Preset, Wire: m.Wire, KeyVar: m.KeyVar, OtherRegion: m.OtherRegion,
+		Simulated: m.Simulated, Facts: modelfacts.Lookup(m.Preset, m.ID),
+	}
 }
 
 func (e storedExchange) restore() wire.Exchange {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/sessions/internal/jsonx"
 	"github.com/schemaplay/schemaplay/sessions/internal/slicesx"
@@ -106,7 +107,7 @@ func storeFinding(f engine.Finding) storedFinding { return storedFinding(f) }
 
 func storeTurn(t *engine.Turn) storedTurn {
 	stored := storedTurn{
-		Cue: t.Cue, Agent: t.Agent, Depth: t.Depth, Model: storedModel(t.Model), Strategy: t.Strategy, Dropped: t.Dropped,
+		Cue: t.Cue, Agent: t.Agent, Depth: t.Depth, Model: storeModel(t.Model), Strategy: t.Strategy, Dropped: t.Dropped,
 		Notes:     slicesx.Map(t.Notes, func(n engine.Note) storedNote { return storedNote(n) }),
 		Exchanges: slicesx.Map(t.Exchanges, storeExchange),
 		Results: slicesx.Map(t.Results, func(r engine.ToolResult) storedResult {
@@ -123,6 +124,10 @@ func storeTurn(t *engine.Turn) storedTurn {
 			Errors: slicesx.Map(t.Ruling.Errors, func(e engine.RulingError) storedRulingError { return storedRulingError(e) })}
 	}
 	return stored
+}
+
+func storeModel(m providers.Info) storedModel {
+	return storedModel{m.Name, m.Provider, m.ID, m.Preset, m.Wire, m.KeyVar, m.OtherRegion, m.Simulated}
 }
 
 func storeExchange(e wire.Exchange) storedExchange {

@@ -98,6 +98,9 @@ func place(f engine.Finding) string {
 	if f.Turn > 0 {
 		parts = append(parts, fmt.Sprintf("turn %d", f.Turn))
 	}
+	if f.Count > 1 {
+		parts = append(parts, fmt.Sprintf("%d times in all", f.Count))
+	}
 	if f.Layer != "" {
 		parts = append(parts, text.Line(string(f.Layer)))
 	}

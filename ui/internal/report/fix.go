@@ -43,6 +43,10 @@ func Fix(fix *engine.Fix, width int) []string {
 		lines = append(Findings(last, before.Status, width), "")
 	}
 	lines = append(lines, Hang("", conclusion(fix), width)...)
+	if after == nil && fix.Best != nil {
+		after = fix.Best
+		lines = append(lines, Hang("", "The best partial gain is "+theme.Warn.Render(strings.Join(after.Changes, ", "))+":", width)...)
+	}
 	if after == nil || after == before {
 		return lines
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/schemaplay/schemaplay/providers"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 	"github.com/schemaplay/schemaplay/ui/internal/backend"
 	"github.com/schemaplay/schemaplay/ui/internal/picker"
 	"github.com/schemaplay/schemaplay/ui/internal/screen"
@@ -97,7 +98,9 @@ func (m *Picker) show(title string, mark func(model string) string, take func(mo
 
 func (m *Picker) modelsOf(p providers.Provider) (models []string) {
 	for _, id := range slices.Concat(p.Models, m.listed[p.Name]) {
-		models = append(models, p.Name+":"+id)
+		if !modelfacts.Lookup(strings.TrimSuffix(p.Name, "-cn"), id).Retired {
+			models = append(models, p.Name+":"+id)
+		}
 	}
 	return models
 }
