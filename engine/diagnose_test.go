@@ -197,10 +197,10 @@ func TestAPromptCutToTheWindowIsSuspected(t *testing.T) {
 
 func TestTheLastTurnsCauseComesFirst(t *testing.T) {
 	run, _ := play(t, askLoan, lendZero, chat)
-	wantVerdict(t, run, Fail, "output-tool-not-called tool-choice-ignored schema-violation")
+	wantVerdict(t, run, Fail, "gave-up tool-choice-ignored schema-violation")
 
 	run, _ = play(t, askLoan, lendZero)
-	wantVerdict(t, run, Fail, "schema-violation loop schema-violation schema-violation")
+	wantVerdict(t, run, Fail, "schema-violation loop")
 	f := run.Findings[0]
 	wantEqual(t, "place", []any{f.Turn, f.Call, f.Path, f.Layer}, []any{3, 1, "/weeks", LayerModel})
 

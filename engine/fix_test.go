@@ -79,7 +79,7 @@ func TestFixFindsTheSmallestChange(t *testing.T) {
 		}, "+adapt", `"additionalProperties": false`},
 		{"keeps to the schema only when strict", askLoan, func(r wire.Request) wire.Reply {
 			return replyIf(offersLoan(r) && r.Tools[0].Strict, lend, lendZero)
-		}, "strict on", "strict set to true"},
+		}, "strict on", `"strict": true`},
 		{"is harmed by a remedy", askLoan + "remedies: [unforced]", func(r wire.Request) wire.Reply { return replyIf(isForced(r), lend, chat) },
 			"-unforced", "Do without unforced"},
 	} {
@@ -111,7 +111,8 @@ func TestFixDropsEachChangeAtItsFirstFailure(t *testing.T) {
 	if fix.After != nil || fix.Stopped != "" || len(fix.Tried) < 5 {
 		t.Fatalf("got %+v, want a whole search and no fix", fix)
 	}
-	for _, trial := range fix.Tried {
+	// The likeliest three are measured again, in case one is better although it is no fix.
+	for _, trial := range fix.Tried[3:] {
 		wantEqual(t, changesOf(trial), []any{trial.Tally.Runs, trial.Run.Case}, []any{1, "b"})
 	}
 }

@@ -21,7 +21,8 @@ func offlineRunner(t *testing.T) *Runner {
 func TestLint(t *testing.T) {
 	const claude, gemini = "anthropic:claude-sonnet-4-5", "gemini:gemini-2.5-flash"
 	for _, c := range []struct{ name, scenario, model, want string }{
-		{"auto picks the native format", askLoan, claude, "schema-keyword-rejected Loan/properties/weeks/minimum"},
+		{"the native format", askLoan + "strategy: provider", claude, "schema-keyword-rejected Loan/properties/weeks/minimum"},
+		{"auto avoids a format that would be refused", askLoan, claude, ""},
 		{"a plain tool takes anything", askLoan + "strategy: tool", claude, ""},
 		{"the adapted request is linted", askLoan + "remedies: [adapt]", claude, ""},
 		{"a schema in the prompt is only text", askLoan + "strategy: prompt", claude, ""},
@@ -36,7 +37,7 @@ func TestLint(t *testing.T) {
 		{"no model", "prompt: Hi\ntools: [{name: t, returns: x, parameters: {type: object, requierd: []}}]", "", "keyword-unknown t/requierd"},
 		{
 			"a subagent on its own model",
-			"prompt: Hi\nsubagents: [{name: s, description: d, model: '" + claude + "', schema: " + fineSchema +
+			"prompt: Hi\nsubagents: [{name: s, description: d, strategy: provider, model: '" + claude + "', schema: " + fineSchema +
 				"}]", "sim:good", "schema-not-strict Fine",
 		},
 		{

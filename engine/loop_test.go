@@ -41,7 +41,7 @@ func TestAutoSaysWhy(t *testing.T) {
 		reason               string
 	}{
 		{"openai", "gpt-5.5", askLoan + withFind, Provider, "takes a native schema"},
-		{"anthropic", "claude-sonnet-4-5", askLoan, Provider, "takes a native schema"},
+		{"anthropic", "claude-sonnet-4-5", askLoan, Tool, "refuses minimum"},
 		{"anthropic", "claude-3-5-haiku", askLoan, Tool, "not known"},
 		{"minimax", "MiniMax-M2.7", askLoan, Tool, "not known"},
 		{"groq", "openai/gpt-oss-20b", askLoan, Tool, "not known"},

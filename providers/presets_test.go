@@ -8,6 +8,7 @@ import (
 
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 )
 
 func TestEveryPresetSendsItsOwnRequest(t *testing.T) {
@@ -155,7 +156,7 @@ func TestWhatIsMissingIsTheReplysFailure(t *testing.T) {
 func TestModelNames(t *testing.T) {
 	c := newSandbox(t, nil).open()
 	want := providers.Info{Name: "qwen-cn:qwen3:8b", Provider: "qwen-cn", ID: "qwen3:8b", Preset: "qwen", Wire: wire.OpenAI,
-		KeyVar: "DASHSCOPE_API_KEY", OtherRegion: "qwen"}
+		KeyVar: "DASHSCOPE_API_KEY", OtherRegion: "qwen", Facts: modelfacts.Lookup("qwen", "qwen3:8b")}
 	if got := model(t, c, want.Name).Info(); got != want {
 		t.Errorf("info %+v", got)
 	}

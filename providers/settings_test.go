@@ -10,6 +10,7 @@ import (
 
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 )
 
 func TestAProviderOfOnesOwn(t *testing.T) {
@@ -26,6 +27,7 @@ providers:
 	wantAll(t, fmt.Sprint(got), "http://127.0.0.1:8080/v1/chat/completions?api-version=7", `"enable_thinking":false`, "X-Team:[search]",
 		"X-Floor:[3]", "Bearer "+key)
 	want := providers.Info{Name: "lab:m", Provider: "lab", ID: "m", Preset: "qwen", Wire: wire.OpenAI, KeyVar: "LAB_KEY"}
+	want.Facts = modelfacts.Lookup("qwen", "m")
 	if info := model(t, d.open(), "lab:m").Info(); info != want {
 		t.Errorf("info %+v", info)
 	}

@@ -188,7 +188,7 @@ func TestAdaptKeepsToAnthropicsBudgets(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if issues := anthropicFormat.Lint(a.Schema); len(issues) > 0 || len(a.Changes) != 6+14 {
+	if issues := anthropicFormat.Lint(a.Schema); len(issues) > 0 || len(a.Changes) != 10+17 {
 		t.Errorf("issues %v after %q", issues, a.Changes)
 	}
 }
@@ -204,7 +204,7 @@ func TestAdaptSaysWhyItCannot(t *testing.T) {
 		schema, want string
 	}{
 		{anthropicFormat, tree, "recursive $ref"},
-		{anthropicFormat, many(41, `{"type":"string"}`), "17 properties of several types"},
+		{anthropicFormat, many(41, `{"type":"string"}`), "21 properties of several types"},
 		{openAIStrict, nested(11), "11 levels"},
 		{openAIStrict, holding(`{"allOf":[{"type":"string"},{"type":"integer"}]}`), "/properties/a: no value"},
 		{openAIStrict, holding(`{"anyOf":[false]}`), "/properties/a: no value"},
@@ -330,4 +330,16 @@ func TestAnswersMapBack(t *testing.T) {
 			t.Errorf("%s became %s: %v", answer, restored, original.Validate(restored))
 		}
 	})
+}
+
+func TestAdaptLetsARequiredNullBeAbsent(t *testing.T) {
+	schema := strings.Replace(many(14, `{"type":["string","null"]}`), `{`, `{"required":["f0"],`, 1)
+	schema = strings.Replace(schema, `["f0"]`, `["f0","f1","f2","f3","f4","f5","f6","f7","f8","f9","f10","f11","f12","f13"]`, 1)
+	a, err := adapt(t, schema, anthropicFormat)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if restored := string(a.Restore([]byte(`{"f1":"x"}`))); restored != `{"f1":"x","f0":null}` {
+		t.Errorf("restored %s after %q", restored, a.Changes)
+	}
 }

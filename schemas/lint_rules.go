@@ -112,7 +112,7 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 			on(mayRefuse, anthropicGuide, f.Keywords("patternProperties"+objectTests+conditionals), f.Untyped(), f.RepeatAbove(100)),
 			on(mayRefuse, rigTraffic, f.BooleanSchema()),
 			// One schema was refused at the documented limits, which pass when spread over many.
-			on(mayRefuse, rigTraffic, f.Optionals().Near(18, 24), f.Unions().Near(12, 16)),
+			on(mayRefuse, rigTraffic, f.Optionals().Near(20, 24), f.Unions().Near(13, 16)),
 			on(empties, anthropicGuide, f.EmptyObject()),
 		}, budgets: []budget{{f.Optionals(), 24, anthropicGuide}, {f.Unions(), 16, anthropicGuide}}},
 		{name: "Anthropic", applies: func(t Target) bool { return t.Preset == "anthropic" && !t.Format }, rules: []lintRule{

@@ -135,6 +135,24 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 	return nil
 }
 
+// CheckWrite returns the error that [Write] would return now. It changes no file.
+func CheckWrite(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && info.IsDir():
+		return &Error{File: path, Message: "cannot write it: it is a folder; name a file"}
+	case err == nil && !info.Mode().IsRegular():
+		return nil
+	case err == nil && !writable(path):
+		return fileError(path, "write", fs.ErrPermission)
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".*.tmp")
+	if err != nil {
+		return fileError(path, "write", err)
+	}
+	return errors.Join(f.Close(), os.Remove(f.Name()))
+}
+
 func replace(path string, data []byte, perm fs.FileMode) error {
 	old, err := os.Stat(path)
 	exists := err == nil

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -99,23 +97,12 @@ func (inv *invocation) search(ctx context.Context, f fixFlags, args []string) (e
 	if err != nil {
 		return search, err
 	}
-	// An entry with a label is chosen by that label.
-	unlabelled := slices.IndexFunc(columns, func(c engine.Column) bool { return c.Label == "" })
-	if unlabelled >= 0 && len(f.models) == 1 && len(f.strategies) < 2 {
-		columns = columns[unlabelled : unlabelled+1]
-	}
-	switch {
-	case len(columns) > 1:
-		var rows []string
-		for _, c := range columns {
-			rows = append(rows, report.Row(scenario.Complete(c)))
-		}
-		return search, fmt.Errorf("fix starts from one model and strategy; choose with -m, and -s, from %s", oneOf(rows))
-	case f.write && scenario.Path() == "":
+	if f.write && scenario.Path() == "" {
 		return search, errors.New("--write needs a scenario file; `schemaplay init EXAMPLE` makes one")
 	}
-	search.Scenario, search.Column = scenario, columns[0]
-	return search, nil
+	search.Scenario = scenario
+	search.Column, err = f.oneColumn("fix", scenario, columns)
+	return search, err
 }
 
 // runSearch runs a search with a progress bar for each trial and,

@@ -24,10 +24,12 @@ type progress struct {
 	total  int
 	start  time.Time
 
-	mu       sync.Mutex
-	timer    *time.Timer // nil once stopped
-	shown    bool
-	done     int
+	mu    sync.Mutex
+	timer *time.Timer // nil once stopped
+	shown bool
+	done  int
+	// status, if set, is shown in place of the bar.
+	status   string
 	byStatus map[engine.Status]int
 }
 
@@ -42,6 +44,19 @@ func (inv *invocation) startProgress(total int) *progress {
 		p.timer = time.AfterFunc(redrawInterval, p.redraw)
 	}
 	return p
+}
+
+// startStatus shows a line for work whose length is not known, until it is stopped.
+func (inv *invocation) startStatus() *progress {
+	p := inv.startProgress(1)
+	p.say("starting")
+	return p
+}
+
+func (p *progress) say(status string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.status = status
 }
 
 func (p *progress) count(status engine.Status) {
@@ -62,6 +77,9 @@ func (p *progress) redraw() {
 }
 
 func (p *progress) line(elapsed time.Duration) string {
+	if p.status != "" {
+		return p.status + " · " + elapsed.Truncate(time.Second).String()
+	}
 	const cells = 24
 	filled := cells * p.done / p.total
 	parts := []string{fmt.Sprintf("%s%s %d/%d", strings.Repeat("█", filled), strings.Repeat("░", cells-filled), p.done, p.total)}

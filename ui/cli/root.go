@@ -37,10 +37,10 @@ an error (key, quota, network) or an interruption.`,
 	inv.setPlaygroundAsDefault(root)
 
 	// Running scenarios.
-	root.AddCommand(inv.runCommand(), inv.fixCommand(), inv.examplesCommand(), inv.initCommand())
+	root.AddCommand(inv.runCommand(), inv.fixCommand(), inv.shrinkCommand(), inv.examplesCommand(), inv.initCommand())
 
 	// Checking saved answers.
-	root.AddCommand(inv.validateCommand())
+	root.AddCommand(inv.validateCommand(), inv.explainCommand())
 
 	// Predicting and measuring what a provider accepts.
 	root.AddCommand(inv.lintCommand(), inv.probeCommand())

@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/sessions"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
 )
 
 // loadFailure is like load, and also takes a session. It then returns a scenario
@@ -69,3 +71,23 @@ func onlyCase(s *engine.Scenario, name string) (*engine.Scenario, error) {
 	}
 	return only.Named(s.Name()), nil
 }
+
+// oneColumn returns the column that a search starts from.
+func (s *scenarioFlags) oneColumn(command string, scenario *engine.Scenario, columns []engine.Column) (engine.Column, error) {
+	// An entry with a label is chosen by that label.
+	unlabelled := slices.IndexFunc(columns, func(c engine.Column) bool { return c.Label == "" })
+	if unlabelled >= 0 && len(s.models) == 1 && len(s.strategies) < 2 {
+		return columns[unlabelled], nil
+	}
+	if len(columns) == 1 {
+		return columns[0], nil
+	}
+	var rows []string
+	for _, c := range columns {
+		rows = append(rows, report.Row(scenario.Complete(c)))
+	}
+	return engine.Column{}, fmt.Errorf("%s starts from one model and strategy; choose with -m, and -s, from %s", command, oneOf(rows))
+}
+
+// modelName names a column's model before it has run.
+func modelName(c engine.Column) string { return report.Model(c, strings.HasPrefix(c.Model, "sim:")) }

@@ -87,9 +87,18 @@ func (inv *invocation) validate(ctx context.Context, schemaArg string, files []s
 // A judge validates the text of one answer.
 type judge func(answer string) (schemas.Judgement, error)
 
-// judge loads what a SCHEMA argument names. A scenario must not be taken for a
-// schema, since as one it would accept anything.
+// judge returns the judge that a SCHEMA argument names.
 func (inv *invocation) judge(ctx context.Context, arg string) (judge, error) {
+	schema, scenario, err := inv.schemaOrScenario(ctx, arg)
+	if scenario == nil {
+		return func(answer string) (schemas.Judgement, error) { return schema.Judge(answer), nil }, err
+	}
+	return func(answer string) (schemas.Judgement, error) { return inv.cachedRunner.Judge(ctx, scenario, answer) }, err
+}
+
+// schemaOrScenario loads what a SCHEMA argument names. A scenario must not be taken
+// for a schema, since as one it would accept anything.
+func (inv *invocation) schemaOrScenario(ctx context.Context, arg string) (*schemas.Schema, *engine.Scenario, error) {
 	var scenario *engine.Scenario
 	schema, err := schemas.Load(arg)
 	isExample := slices.ContainsFunc(engine.Examples(), func(e engine.Example) bool { return e.Name == arg })
@@ -102,13 +111,12 @@ func (inv *invocation) judge(ctx context.Context, arg string) (judge, error) {
 		scenario, err = engine.Load(arg)
 	}
 	if err != nil || scenario == nil {
-		return func(answer string) (schemas.Judgement, error) { return schema.Judge(answer), nil }, err
+		return schema, nil, err
 	}
-	runner, err := inv.runner()
-	if err == nil && find.ImportsPython(scenario) {
+	if _, err = inv.runner(); err == nil && find.ImportsPython(scenario) {
 		scenario, err = inv.prepare(ctx, scenario)
 	}
-	return func(answer string) (schemas.Judgement, error) { return runner.Judge(ctx, scenario, answer) }, err
+	return nil, scenario, err
 }
 
 // readAnswer reads a file or standard input. It returns when ctx ends, even if the read is blocked.

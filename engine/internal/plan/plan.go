@@ -17,6 +17,7 @@ import (
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas"
+	"github.com/schemaplay/schemaplay/schemas/modelfacts"
 )
 
 // A Plan is how one agent's requests are made for one column.
@@ -43,6 +44,9 @@ type Plan struct {
 
 // New returns the plan for an agent under a complete column.
 func New(a *scenario.Agent, c column.Column, model providers.Info) *Plan {
+	if model.Facts == (modelfacts.Facts{}) { // a program's own model need not bring any
+		model.Facts = modelfacts.Lookup(model.Preset, model.ID)
+	}
 	p := &Plan{Agent: a, Column: c, Model: model, Client: client.Lookup(c.Client)}
 	if c.Strategy == column.Auto {
 		p.chooseStrategy()

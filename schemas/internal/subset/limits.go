@@ -212,6 +212,17 @@ func Unions() Measure {
 					}
 				}
 			}
+			for _, s := range sites {
+				for _, p := range members(s.Get("properties")) {
+					// One that was made nullable to be required stays so, or the two rewrites would undo each other.
+					if excess > 0 && p.Value.Get(markAbsent) == nil && dropNull(p.Value) {
+						p.Value.Set(markNull, boolean(true))
+						s.Set("required", stringArray(slices.DeleteFunc(stringList(s.Get("required")), func(name string) bool { return name == p.Key })...))
+						r.note(s.property(p.Key, "").Path, "made it optional, with absent for null")
+						excess--
+					}
+				}
+			}
 		},
 	}
 }

@@ -14,6 +14,7 @@ const (
 	markEntries = mark + "entries" // this list of keys and values is a map
 	markEncoded = mark + "encoded" // this string holds JSON
 	markAbsent  = mark + "absent"  // null for this property means that it is absent
+	markNull    = mark + "null"    // this property is absent where it should be null
 )
 
 // Restore converts an answer to the rewritten schema into an answer to the original,
@@ -53,6 +54,11 @@ func (m *matcher) restore(schema, value *document.Node) {
 	})
 	for _, v := range value.Members {
 		m.restore(properties[v.Key], v.Value)
+	}
+	for _, p := range members(schema.Get("properties")) {
+		if p.Value.Get(markNull) != nil && value.Kind == document.Object && value.Get(p.Key) == nil {
+			value.Set(p.Key, &document.Node{Kind: document.Null})
+		}
 	}
 
 	switch {

@@ -1,0 +1,149 @@
+package explain
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/markup"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/providers/wire"
+)
+
+// A sign is what a library says of one kind of failure.
+type sign struct {
+	pattern *regexp.Regexp
+	code    finding.Code
+	message string
+}
+
+// signs are tried in order. They name the cause by themselves, whatever the model wrote.
+var signs = sync.OnceValue(func() []sign {
+	re := regexp.MustCompile
+	const stop = `(?i)(finish|stop|done)_?reason\W{1,5}(FinishReason\.)?`
+	return []sign{
+		{re(`LengthFinishReasonError|IncompleteOutputException|length limit was reached|` + stop + `(length|max_tokens)\b`),
+			finding.Truncated, "The reply was cut off at the token limit."},
+		{re(`ContentFilterFinishReasonError|OpenAIRefusalError|` + stop + `(content.filter|safety|refusal|prohibited_content|recitation)\b`),
+			finding.Refusal, "The model or a content filter refused to answer."},
+		{re(`MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL`), finding.GenerationRejected, "The provider threw away what the model wrote."},
+		{re(`MultipleStructuredOutputsError|multiple structured responses|does not support multiple tool calls`),
+			finding.MultipleOutputs, "The model did not give exactly one answer."},
+		{re(`GraphRecursionError|MaxTurnsExceeded|exceed the request_limit`), finding.TurnLimit, "The agent reached its limit on turns."},
+		{re(`(?i)tool was not called|plain text responses are not permitted|no tool calls? (was |were )?(found|in the response)|` +
+			`structured_response\W{1,4}(none|undefined|null)|KeyError: .structured_response|did not call the .{0,30}tool`),
+			finding.OutputToolNotCalled, "The model did not call the output tool."},
+		{re(`(?i)empty model response|model did not return a response|input_value='',|input_value=None, input_type=NoneType\]\s*$`),
+			finding.EmptyReply, "The model gave no answer."},
+		{re(`APIConnectionError|ConnectError|ECONNREFUSED`), finding.Unreachable, "The endpoint could not be reached."},
+		{re(`APITimeoutError|ReadTimeout`), finding.Timeout, "The reply did not arrive in time."},
+		{re(`incomplete chunked read`), finding.StreamCut, "The stream ended before the reply did."},
+	}
+})
+
+// quotedAnswers match the places in which libraries quote what the model wrote. The first group is the quotation.
+var quotedAnswers = sync.OnceValue(func() []*regexp.Regexp {
+	re := regexp.MustCompile
+	return []*regexp.Regexp{
+		re(`type=json_invalid, input_value=['"](.*)['"], input_type`),
+		re(`(?s)Invalid json output: (.*?)(?:\nFor troubleshooting|$)`),
+		re(`(?s)(?:Failed to parse\.|JSON parsing failed:) Text: "?(.*?)"?\.\s+Error`),
+		re(`(?s)Invalid JSON when parsing (.*?) for TypeAdapter`),
+		re(`(?s)arguments:\s+(.*?)\s+are not valid JSON`),
+		re(`(?s)Unexpected token .{1,4}, "(.*?)"(?:\.\.\.)? is not valid JSON`),
+		re(`\bcontent=(?:'((?:[^'\\]|\\.)+)'|"((?:[^"\\]|\\.)+)")`),
+	}
+})
+
+// readException names the cause in what a framework, a validator or a JSON parser raised.
+func readException(p paste) Explanation {
+	text := stackFrame.ReplaceAllString(p.text, "")
+	var findings []finding.Finding
+	if s := xslices.Find(signs(), func(s sign) bool { return s.pattern.MatchString(text) }); s.pattern != nil {
+		findings = []finding.Finding{newFinding(s.code, s.message, lineOf(text, s.pattern))}
+	}
+	for _, read := range []func(string) []finding.Finding{p.quotedAnswer, pydanticErrors, zodIssues, parserError} {
+		if len(findings) == 0 {
+			findings = read(text)
+		}
+	}
+	if len(findings) == 0 {
+		return Explanation{}
+	}
+	return explained("a library's exception", findings, false)
+}
+
+func lineOf(text string, pattern *regexp.Regexp) string {
+	line, _, _ := strings.Cut(paragraphAt(text, pattern.FindStringIndex(text)[0]), "\n")
+	return strings.TrimSpace(line)
+}
+
+// quotedAnswer diagnoses the model's text in an exception. Libraries shorten it, so only what shows at its ends counts.
+func (p paste) quotedAnswer(text string) []finding.Finding {
+	for i, pattern := range quotedAnswers() {
+		m := xslices.Last(pattern.FindAllStringSubmatch(text, -1))
+		if m == nil {
+			continue
+		}
+		answer, parserFailed := strings.Join(m[1:], ""), i < len(quotedAnswers())-1
+		if !strings.Contains(answer, "\n") {
+			answer = unescape(answer)
+		}
+		whole := !strings.Contains(answer, "...") && !strings.Contains(m[0], `"...`)
+		if _, leaked := markup.Find(answer, nil); leaked || whole && (parserFailed || looksStructured(answer)) {
+			findings, _ := p.diagnoseReply(wire.Reply{Message: wire.Message{Role: wire.Assistant, Text: answer}, Stop: wire.StopEnd})
+			if len(findings) > 0 && (len(findings) > 1 || !finding.InvalidJSON.Is(findings[0]) || !endsEarly.MatchString(text)) {
+				return findings
+			}
+		}
+		if f, ok := byItsEnds(strings.TrimSpace(answer), text); ok && parserFailed {
+			return []finding.Finding{f}
+		}
+	}
+	return nil
+}
+
+// endsEarly matches what JSON parsers say of a text that stops in the middle of a value.
+var endsEarly = regexp.MustCompile(`EOF while parsing|Unterminated string|Unexpected end of JSON`)
+
+func byItsEnds(answer, complaint string) (f finding.Finding, ok bool) {
+	switch {
+	case answer == "":
+		return newFinding(finding.EmptyReply, "The model gave no answer.", ""), true
+	case strings.HasPrefix(answer, "<think") || strings.Contains(answer, "</think>"):
+		return newFinding(finding.ThinkInContent, "The model's reasoning is in the text of its answer.", answer), true
+	case markup.Stray(answer) != "":
+		return newFinding(finding.ToolCallLeaked, "The model's text holds the markup of a tool call.", answer), true
+	case strings.HasPrefix(answer, "```") || strings.HasSuffix(answer, "```"):
+		return newFinding(finding.FencedJSON, "The JSON is inside a Markdown fence.", answer), true
+	case !strings.ContainsAny(answer[:1], "{[") && strings.HasSuffix(answer, "}"):
+		return newFinding(finding.TextAroundJSON, "There is text before the JSON.", answer), true
+	case !strings.ContainsAny(answer[:1], "{["):
+		return newFinding(finding.InvalidJSON, "The model's text does not begin as JSON.", answer), true
+	}
+	if findings := parserError(complaint); findings != nil {
+		return findings[0], true
+	}
+	return f, false
+}
+
+// parserErrors match what JSON parsers say, where the text itself is not shown.
+var parserErrors = sync.OnceValue(func() []sign {
+	re := regexp.MustCompile
+	return []sign{
+		{endsEarly, finding.Truncated, "Suspected: the reply was cut off, since its JSON ends in the middle of a value."},
+		{re("Unexpected token .?`"), finding.FencedJSON, "The JSON is inside a Markdown fence."},
+		{re(`Extra data: line|trailing characters at line|Unexpected non-whitespace character after JSON`),
+			finding.TextAroundJSON, "More follows the JSON: text, or a second value."},
+		{re(`Expecting (property name|',' delimiter|':' delimiter)|Invalid (control character|\\+escape)|Invalid JSON: (key must|expected .[,:]|control|invalid|trailing comma)|` +
+			`(Expected|Bad) .{0,50} in JSON at position`), finding.InvalidJSON, "The model's text is not valid JSON."},
+	}
+})
+
+func parserError(text string) []finding.Finding {
+	if s := xslices.Find(parserErrors(), func(s sign) bool { return s.pattern.MatchString(text) }); s.pattern != nil {
+		return []finding.Finding{newFinding(s.code, s.message, lineOf(text, s.pattern))}
+	}
+	return nil
+}

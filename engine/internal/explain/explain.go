@@ -1,0 +1,83 @@
+// Package explain names the cause in a text that someone pasted, with no model asked.
+package explain
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/schemaplay/schemaplay/engine/internal/column"
+	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/run"
+	"github.com/schemaplay/schemaplay/engine/internal/scenario"
+	"github.com/schemaplay/schemaplay/schemas"
+	"github.com/schemaplay/schemaplay/schemas/document"
+)
+
+// An Explanation says what a pasted text shows.
+type Explanation struct {
+	// Status is Fail if there is a cause, Pass if all is sound, and Error if the text does not tell.
+	Status run.Status
+	// Subject says what the text was read as, such as "a provider's error". It is empty if it was not recognised.
+	Subject  string
+	Findings []finding.Finding
+}
+
+// A paste is a text with the values that stand in it.
+type paste struct {
+	text   string
+	values []*document.Node
+	// schema is what an answer should follow, or nil if that is not known.
+	schema *schemas.Schema
+}
+
+// readers are tried in order. Each returns an explanation with no subject for a text that is not of its kind.
+var readers = []func(paste) Explanation{readHAR, readExchange, readProviderError, readException, readAnswer, readBareError}
+
+// Text explains an error body, a traceback, a reply, a stream, a model's text, a
+// request with any of these, or a HAR file. The schema may be nil.
+func Text(text string, schema *schemas.Schema) Explanation {
+	text = strings.TrimSpace(strings.ReplaceAll(maskKeys(text), "\r\n", "\n"))
+	p := paste{text: text, values: valuesIn(text), schema: schema}
+	result := Explanation{Status: run.Error}
+	for _, read := range readers {
+		e := read(p)
+		if e.Status == run.Fail {
+			return e
+		}
+		// A reply can be sound by itself, and the traceback beside it say what was wrong.
+		if result.Subject == "" && e.Subject != "" {
+			result = e
+		}
+	}
+	if result.Status == run.Pass && exceptionLine().MatchString(text) {
+		result.Status = run.Error
+	}
+	return result
+}
+
+// explained returns the explanation that some findings give. sound says what it means if none is a cause.
+func explained(subject string, findings []finding.Finding, sound bool) Explanation {
+	e := Explanation{Status: run.Error, Subject: subject, Findings: finding.Merge(findings)}
+	if slices.ContainsFunc(findings, func(f finding.Finding) bool { return !f.Note && !f.Companion }) {
+		e.Status = run.Fail
+	} else if sound {
+		e.Status = run.Pass
+	}
+	return e
+}
+
+// unknownColumn stands for settings that a paste does not show, so that every tip is given.
+func unknownColumn() column.Column { return scenario.WithDefaults(column.Column{}) }
+
+func newFinding(code finding.Code, message, evidence string) finding.Finding {
+	return finding.New(unknownColumn(), code, 0, message, evidence)
+}
+
+var keyShapes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)((?:bearer|api[_ -]?key|[?&]key)\\?["']?\s*[:= ]\s*\\?["']?)[\w.~+/-]*\d[\w.~+/-]{6,}|()\b(?:sk-|gsk_|xai-|AIza)[\w-]{12,}`)
+})
+
+// maskKeys hides whatever has the shape or the place of a key, since the keys in a paste are not known.
+func maskKeys(text string) string { return keyShapes().ReplaceAllString(text, "${1}********") }

@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+)
+
+type shrinkFlags struct {
+	*scenarioFlags
+	repeats, budget int
+	output          string
+	json            bool
+}
+
+func (inv *invocation) shrinkCommand() *cobra.Command {
+	var f shrinkFlags
+	cmd := &cobra.Command{
+		Use:   "shrink [SCENARIO|SESSION] -m MODEL [-- COMMAND]",
+		Short: "Find the part of a request that causes a failure",
+		Long: `Remove tools, properties, keywords, messages, paragraphs of the system prompt
+and options for as long as the same failure stays. Print the parts at fault,
+and a small scenario that shows the failure, to send to the vendor.
+
+Ctrl-C prints the smallest so far. The exit status is 0 when it has shrunk,
+1 if nothing failed, and 3 if nothing could be learnt.`,
+		Example: `  schemaplay shrink agent.yaml -m gemini:gemini-3-pro -o report.yaml
+  schemaplay shrink -m minimax:MiniMax-M2.7 -- python agent.py`,
+		Args: argsOrApp(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			args, f.app = splitApp(cmd, args)
+			return inv.shrink(cmd.Context(), f, args)
+		},
+	}
+	f.scenarioFlags = inv.addScenarioFlags(cmd)
+	flags := cmd.Flags()
+	flags.IntVarP(&f.repeats, "repeats", "n", 0, "tries before a candidate counts as sound (default 1 for a refused request, else 3)")
+	flags.IntVar(&f.budget, "budget", engine.DefaultShrinkBudget, "the most `requests` to spend")
+	flags.StringVarP(&f.output, "output", "o", "", "also write the small scenario to this `file`")
+	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
+	return cmd
+}
+
+// shrunkJSON is the output of `shrink --json`, whose fields are a stable interface.
+type shrunkJSON struct {
+	Code     string           `json:"code"`
+	Requests int              `json:"requests"`
+	Scenario json.RawMessage  `json:"scenario"`
+	Culprits []engine.Culprit `json:"culprits"`
+	Stopped  engine.Stoppage  `json:"stopped"`
+}
+
+func (inv *invocation) shrink(ctx context.Context, f shrinkFlags, args []string) error {
+	if err := errors.Join(atLeast("-n", f.repeats, 0), atLeast("--budget", f.budget, 1), checkWritable(f.output)); err != nil {
+		return err
+	}
+	scenario, columns, err := inv.loadFailure(ctx, f.scenarioFlags, args, new(string))
+	if err != nil {
+		return err
+	}
+	column, err := f.oneColumn("shrink", scenario, columns)
+	if err != nil {
+		return err
+	}
+	inv.logf("Shrinking %s on %s, with at most %s.", scenario.Name(), modelName(column), text.Count(f.budget, "request"))
+	status := inv.startStatus()
+	shrunk, err := inv.cachedRunner.Shrink(ctx, engine.ShrinkSearch{
+		Scenario: scenario, Column: column, Repeats: f.repeats, Budget: f.budget,
+		OnProgress: func(s engine.Shrunk) { status.say(report.ShrinkProgress(s)) },
+	})
+	if status.stop(); err != nil {
+		return err
+	}
+	if f.json {
+		err = inv.printJSON(shrunkJSONOf(shrunk))
+	} else {
+		inv.print(report.Shrunk(shrunk, inv.width)...)
+	}
+	switch {
+	case err != nil:
+		return err
+	case shrunk.Scenario == nil:
+		return exitFor(shrunk.Stopped == "", true)
+	case f.output != "":
+		err = document.Write(f.output, shrunk.Scenario.YAML(), 0o644)
+	}
+	return cmp.Or(err, exitFor(false, shrunk.Stopped == engine.Interrupted))
+}
+
+func shrunkJSONOf(s engine.Shrunk) shrunkJSON {
+	out := shrunkJSON{Requests: s.Requests, Culprits: nonNil(s.Culprits), Stopped: s.Stopped}
+	if s.Run != nil && s.Run.Status != engine.Pass {
+		out.Code = s.Run.Findings[0].Code
+	}
+	if s.Scenario != nil {
+		out.Scenario = s.Scenario.JSON()
+	}
+	return out
+}
