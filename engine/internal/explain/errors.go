@@ -79,6 +79,8 @@ func readProviderError(p paste) Explanation {
 	f := wire.Failure{Kind: wire.Reported, Status: code, Message: paragraphAt(text, at)}
 	if body != nil {
 		f = *wire.OpenAI.ReadReply(cmp.Or(code, http.StatusBadRequest), bytes.NewReader(body), nil).Failure
+		// A server's log, pasted beside it, often says more than the body.
+		f.Message = strings.Join(append([]string{f.Message}, logLine.FindAllString(text, 3)...), "\n")
 		if code == 0 { // the body alone has to tell
 			f.Status = http.StatusOK
 		}
@@ -91,6 +93,8 @@ func readProviderError(p paste) Explanation {
 	}
 	return explained("a provider's error", findings, false)
 }
+
+var logLine = regexp.MustCompile(`(?m)^[\w.]+: error [^{}\n]*$`)
 
 func isErrorBody(v *document.Node, status int) bool {
 	return has(v, "error") || v.At("/base_resp/status_msg") != nil && v.At("/base_resp/status_code").Value() != json.Number("0") ||

@@ -28,8 +28,12 @@ var signs = sync.OnceValue(func() []sign {
 		{re(`ContentFilterFinishReasonError|OpenAIRefusalError|` + stop + `(content.filter|safety|refusal|prohibited_content|recitation)\b`),
 			finding.Refusal, "The model or a content filter refused to answer."},
 		{re(`MALFORMED_FUNCTION_CALL|UNEXPECTED_TOOL_CALL`), finding.GenerationRejected, "The provider threw away what the model wrote."},
-		{re(`MultipleStructuredOutputsError|multiple structured responses|does not support multiple tool calls`),
-			finding.MultipleOutputs, "The model did not give exactly one answer."},
+		// instructor says the same of no call as of several.
+		{re(`(?s)does not support multiple tool calls.*content=['"][^{]{0,20}\{.*tool_calls=(None|\[\])`),
+			finding.OutputAsText, "The model wrote its answer as text, and did not call the output tool."},
+		{re(`(?s)does not support multiple tool calls.*tool_calls=(None|\[\])`), finding.OutputToolNotCalled, "The model did not call the output tool."},
+		{re(`does not support multiple tool calls`), finding.MultipleOutputs, "Suspected: the model called the tool several times. instructor says the same if it made no call."},
+		{re(`MultipleStructuredOutputsError|multiple structured responses`), finding.MultipleOutputs, "The model gave several answers."},
 		{re(`GraphRecursionError|MaxTurnsExceeded|exceed the request_limit`), finding.TurnLimit, "The agent reached its limit on turns."},
 		{re(`(?i)tool was not called|plain text responses are not permitted|no tool calls? (was |were )?(found|in the response)|` +
 			`structured_response\W{1,4}(none|undefined|null)|KeyError: .structured_response|did not call the .{0,30}tool`),

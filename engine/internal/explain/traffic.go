@@ -167,6 +167,9 @@ func (p paste) diagnoseReply(reply wire.Reply) ([]finding.Finding, bool) {
 			output = schema.Name()
 		}
 		request.Tools, request.Choice = []wire.Tool{{Name: output, Parameters: schema.JSON()}}, wire.Choice{Mode: wire.ChoiceRequired, Tool: output}
+	case p.schema == nil && bareCall.MatchString(reply.Text):
+		request.Tools = []wire.Tool{{Name: bareCall.FindStringSubmatch(reply.Text)[1], Parameters: schema.JSON()}, {Name: "Output", Parameters: schema.JSON()}}
+		request.Choice.Mode = wire.ChoiceRequired
 	case wantsValue:
 		request.Format = &wire.Format{Name: schema.Name(), Schema: schema.JSON()}
 	}
@@ -182,7 +185,10 @@ func (p paste) diagnoseReply(reply wire.Reply) ([]finding.Finding, bool) {
 	return findings, sound && wantsValue
 }
 
-var structuredStart = regexp.MustCompile("^\\s*(\\{|\\[\\s*[{\"]|```|<think)|</think>")
+// bareCall matches a call that is written as plain JSON, and captures the tool's name.
+var bareCall = regexp.MustCompile(`^\s*\[?\s*\{[^{]{0,40}\{?\s*"name":\s*"([\w.-]+)",\s*"(?:parameters|arguments)":`)
+
+var structuredStart = regexp.MustCompile("^\\s*(\\{|\\[\\s*[{\"]|```|<think|(?i:here is|here.s|sure|certainly|好的|以下是)[^\\n]*\\n\\s*[{\\[`])|</think>")
 
 // looksStructured reports whether a model's text was meant to be a value or a call.
 func looksStructured(text string) bool {

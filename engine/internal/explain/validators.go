@@ -48,7 +48,7 @@ var (
 	listInString   = regexp.MustCompile(`^['"](\\n|\s)*\[`)
 	objectInString = regexp.MustCompile(`^['"](\\n|\s)*\{`)
 	scalarInString = regexp.MustCompile(`(?i)^['"](-?[\d.]+|true|false|null|none)['"]$`)
-	schemaKeywords = regexp.MustCompile(`^\{['"](\$defs|\$schema|properties['"]: ?\{['"]\w+['"]: ?\{)|['"]type['"]: ?['"](object|string|array|integer)['"]\}*$`)
+	schemaKeywords = regexp.MustCompile(`^\{['"](\$defs?|\$schema|properties['"]: ?\{['"]\w+['"]: ?\{)|['"]type['"]: ?['"](object|string|array|integer)['"]\}*$`)
 	firstKey       = regexp.MustCompile(`^\{['"]([\w$ ]+)['"]: ?['"]?\{`)
 )
 
@@ -88,6 +88,9 @@ var receivedType = regexp.MustCompile(`(?i)expected (\w+), received (\w+)`)
 func zodIssues(text string) (findings []finding.Finding) {
 	for _, issue := range issuesIn(text, "path", "message") {
 		code, message := finding.SchemaViolation, issue.Get("message").Text
+		if slices.ContainsFunc(valuesIn(text), isReplyEvent) {
+			return []finding.Finding{unreadableReply(pathOf(issue.Get("path")), message)}
+		}
 		m := receivedType.FindStringSubmatch(message)
 		switch {
 		case jsonvalue.TextOr(issue, "code", "") == "unrecognized_keys":
@@ -106,6 +109,17 @@ func zodIssues(text string) (findings []finding.Finding) {
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// unreadableReply is the finding for an SDK that checks the endpoint's own reply with Zod, and refuses it.
+func unreadableReply(path []string, complaint string) finding.Finding {
+	evidence := strings.Join(path, ".") + ": " + complaint
+	if xslices.Last(path) != "index" {
+		return newFinding(finding.ServerError, "The SDK refused the endpoint's reply, which does not follow the wire.", evidence)
+	}
+	f := newFinding(finding.StreamIndexBroken, "The SDK refused a fragment of the stream that has no index.", evidence)
+	f.Note = false
+	return f
 }
 
 // issuesIn returns the objects in a text that have both keys.

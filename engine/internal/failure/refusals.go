@@ -37,7 +37,7 @@ func hasHistory(r wire.Request) bool {
 }
 
 const (
-	formatWords = `response[ _]?(format|schema)|mime[ _]?type|json[ _](mode|object)|json_schema|jsonschema\b|structured[ _]outputs?|` +
+	formatWords = `response[ _]?(format|schema)|mime[ _]?type|json[ _](mode|object|output)|json_schema|jsonschema\b|structured[ _]outputs?|` +
 		`output_?(config|format)|text\.format|grammar constraints|guided[ _]|controlled generation`
 	// Some keywords mean nothing else, and some are ordinary words too.
 	sureKeywords = `\$(ref|defs|schema|id|anchor)|\b(any|one|all)_?of\b|additional_?properties|(min|max)_?(length|items|properties|contains)|` +
@@ -67,10 +67,12 @@ var refusals = sync.OnceValue(func() []refusal {
 			sign: re(`tool_use_failed|json_validate_failed|output_parse_failed|malformed[ _](function[ _]call|tool_use)|failed_generation|` +
 				`(error parsing|failed to parse) tool call|tool call validation failed|failed to (call a function|generate json)|` +
 				`model produced invalid sequence|failed to parse input at pos|schema_enforcement_failed`)},
+		{code: finding.Truncated, message: "The provider gave up on a reply that reached the token limit.",
+			sign: re(`could not finish the message because max_tokens|max completion tokens reached before`)},
 		{code: finding.ToolsRejected, message: "The server was started without tool calling.", anyStatus: true,
 			sign: re(`requires --(jinja|enable-auto-tool-choice|tool-call-parser)`)},
 		{code: finding.ToolChoiceRejected, message: "The provider refused the forced tool choice.",
-			sign: re(`tool[ _]?choice|forced function calling`), unless: re(`forced function calling.{0,60}mime`)},
+			sign: re(`tool[ _]?choice|forced function calling`), unless: re(`forced function calling.{0,200}mime`)},
 		{code: finding.FormatWithToolsRejected, message: "The provider refused tools and a format in one request.",
 			sign: re(formatWords + `|\bformat\b.{0,40}(together|combined|same time)`), also: re(`\btools?\b|function[ _]call|\bfunctions\b`),
 			unless: re(`invalid (json )?schema|too (large|many|complex)|input_schema|tools[.\[]\d|` + schemaPlace)},
@@ -101,7 +103,7 @@ var refusals = sync.OnceValue(func() []refusal {
 		{code: finding.SchemaTooComplex, message: "The schema is too large or too intricate for the provider.", anyStatus: true, fits: hasSchema,
 			sign: re(`(grammar|schema) is too (large|big)|too complex|too many (states|optional|strict|union|enum|properties|parameters)|` +
 				`too much branching|nesting (depth|levels)|levels of nesting|too deep|schema.{0,120}exceeds (the )?(limit|maximum)|` +
-				`(at most|up to) [\d,]+ (enum|properties)|grammar compilation timed out`)},
+				`(at most|up to) [\d,]+ (enum|properties)|grammar compilation timed out|repetitions exceeds`)},
 		{code: finding.SchemaKeywordRejected, message: schemaRefused, anyStatus: true, fits: hasSchema,
 			sign: re(`schema conversion|unrecognized schema|(invalid|unsupported) (json )?schema|not a valid.{0,30}json schema|` +
 				`failed to (parse|compile|initialize) (the )?(grammar|samplers)|error resolving ref|features not supported by xgrammar|` +

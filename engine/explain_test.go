@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
+	"github.com/schemaplay/schemaplay/engine/internal/scripted"
+	"github.com/schemaplay/schemaplay/providers/wire"
+)
+
+func TestExplain(t *testing.T) {
+	const trace = "Traceback (most recent call last):\n  File \"app.py\", line 3, in <module>\n    ask(response_format=Loan)\n"
+	pydantic := func(place, kind, input string) string {
+		return trace + "ValidationError: 1 validation error for Loan\n" + place + "  It is wrong [type=" + kind + ", input_value=" + input + ", input_type=str]"
+	}
+	replyOn := func(c wire.Codec, r wire.Reply, stream bool) string {
+		_, chunks := c.EncodeReply("m", r, stream)
+		return string(bytes.Join(chunks, nil))
+	}
+	cut := scripted.Say(`{"title": "Em`)
+	cut.Stop = wire.StopLength
+	request := `{"model":"m","messages":[{"role":"user","content":"Lend Emma."}],"tool_choice":"required",` +
+		`"tools":[{"type":"function","function":{"name":"Loan","parameters":{"type":"object","properties":{"weeks":{"minimum":1}}}}}]}`
+	har := jsonvalue.Encode(map[string]any{"log": map[string]any{"entries": []any{map[string]any{
+		"request":  map[string]any{"url": "http://127.0.0.1/v1/chat/completions", "postData": map[string]any{"text": request}},
+		"response": map[string]any{"status": 200, "content": map[string]any{"text": replyOn(wire.OpenAI, chat, true)}},
+	}}}})
+	for _, c := range []struct{ name, paste, want string }{
+		{"a body", `{"error":{"message":"tool_choice is not supported","type":"invalid_request_error"}}`, "tool-choice-rejected"},
+		{"a body as Python prints it", trace + `BadRequestError: Error code: 400 - {'error': {'message': "This model does not support Json Output.", 'code': None}}`,
+			"native-format-rejected"},
+		{"a status alone", "RateLimitError: 429 slow down\n    at ask (file:///a.mjs:1:1)", "rate-limited"},
+		{"a message alone", "tools[0].function.parameters: oneOf is not permitted", "schema-keyword-rejected"},
+		{"a log beside a body", "HTTP 400: {\"message\":\"failed to parse grammar\"}\nparse: error in grammar: repetitions exceeds the limit", "schema-too-complex"},
+		{"a refusal for length", `400 {"error":{"message":"Could not finish the message because max_tokens was reached."}}`, "truncated"},
+		{"a fence that Pydantic shortened", pydantic("", "json_invalid", "'```json\\n{\"ti...2}\\n```'"), "fenced-json"},
+		{"a list as a string", pydantic("tags\n", "list_type", `'["a"]'`), "array-as-string"},
+		{"a wrapper", pydantic("weeks\n", "missing", `{'Loan': {'weeks': 2}}`), "wrapper-key"},
+		{"an echo", pydantic("weeks\n", "missing", `{'$defs': {'A': ...}}`), "schema-echo"},
+		{"a validator", pydantic("weeks\n", "value_error", `9`), "check-failed"},
+		{"Zod", `ZodError: [{"code":"invalid_type","path":["weeks"],"message":"Expected number, received string"}]`, "scalar-as-string"},
+		{"Zod on a stream", `Value: {"type":"content_block_delta"} [{"path":["index"],"message":"Required"}]`, "stream-index-broken"},
+		{"instructor with no call", "Instructor does not support multiple tool calls\nMessage(content='Two weeks.', tool_calls=None)", "output-tool-not-called"},
+		{"a call as plain JSON", `Message(content='{"name": "Loan", "parameters": {"weeks": 2}}', tool_calls=[])`, "tool-call-leaked"},
+		{"a reply", replyOn(wire.Anthropic, cut, false), "truncated"},
+		{"a stream", replyOn(wire.Gemini, scripted.Say("<think>Two.</think>"+goodLoan), true), "think-in-content"},
+		{"a model's text", "Here is the loan:\n\n" + goodLoan, "text-around-json"},
+		{"a request and its reply", request + "\ngave\n" + replyOn(wire.OpenAI, lendZero, false), "schema-violation"},
+		{"a HAR file", har, "output-tool-not-called"},
+	} {
+		e := Explain(c.paste, nil)
+		if e.Status != Fail || e.Findings[0].Code != c.want || e.Findings[0].Remedy == "" {
+			t.Errorf("%s: got %+v, want %s", c.name, e, c.want)
+		}
+	}
+	for _, paste := range []string{trace + "TypeError: ask() has no argument 'response_format'", "It does not work.", replyOn(wire.OpenAI, chat, false)} {
+		if e := Explain(paste, nil); e.Status != Error || len(e.Findings) > 0 {
+			t.Errorf("%q: got %+v, want no cause", paste, e)
+		}
+	}
+}
+
+func TestExplainJudgesByASchemaAndHidesKeys(t *testing.T) {
+	schema := mustParse(t, askLoan).Outputs()[0]
+	wantEqual(t, "status", Explain(goodLoan, schema).Status, Pass)
+	wantEqual(t, "cause", Explain(strings.Replace(goodLoan, "2", `"2"`, 1), schema).Findings[0].Code, "scalar-as-string")
+	if e := Explain(`401 {"error":{"message":"Incorrect API key: sk-abcdef0123456789"}}`, nil); strings.Contains(fmt.Sprint(e), "0123456789") {
+		t.Errorf("the key is in %+v", e)
+	}
+}
+
+func FuzzExplain(f *testing.F) {
+	for _, seed := range []string{
+		`{"error":{"message":"bad"}}`, `data: {"choices":[{"delta":{"content":"{"}}]}`, `{"log":{"entries":[{"request":{"url":"/v1/messages"}}]}}`,
+		"a\n  b [type=missing, input_value={'a': {}}, input_type=dict]", `[{"path":[],"message":""}]`, "Invalid json output: x",
+		`{"model":"m","messages":[{"role":"user","content":"x"}]} 400 {"message":"x"}`,
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, paste string) {
+		if e := Explain(paste, nil); e.Status == Fail && len(e.Findings) == 0 {
+			t.Errorf("a cause with no finding: %+v", e)
+		}
+	})
+}
