@@ -29,7 +29,7 @@ type Example struct {
 // exampleNames puts the examples in the order that they are best read in.
 var exampleNames = []string{
 	"weather", "weather-fixed", "contact", "retry", "triage", "task-plan",
-	"forecast-args", "findings", "scenes", "poem", "city-weather",
+	"forecast-args", "findings", "scenes", "poem", "city-weather", "bookings",
 }
 
 // Examples lists the embedded examples, the simplest first.

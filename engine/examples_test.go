@@ -61,6 +61,7 @@ func TestEachExampleShowsItsPoint(t *testing.T) {
 		"scenes": {[]string{"pass Weather", "pass Contact", "pass Order"},
 			[]string{"Forecast sent.", "Contact saved.", "Order status sent."}},
 		"poem":         {[]string{"pass Poem"}, []string{`"enable_thinking":false`, "Chose ", "月落小窗寒"}},
+		"bookings":     {nil, []string{"Extract the booking: 在长沙订两个人的晚餐"}}, // TestTheBookingsExampleIsScored has its ends
 		"city-weather": {[]string{"pass CityWeather"}, []string{"长沙：多云", "天气报告已生成。"}},
 	}
 	if files, _ := fs.Glob(exampleFS, "examples/*.yaml"); len(files) != len(Examples()) || len(files) != len(points) {
@@ -76,7 +77,7 @@ func TestEachExampleShowsItsPoint(t *testing.T) {
 				t.Fatal(err)
 			}
 			runs, point := runColumns(t, simulatedRunner(t), s), points[example.Name]
-			if got := xslices.Map(runs, exampleEnding); !slices.Equal(got, point.ends) {
+			if got := xslices.Map(runs, exampleEnding); point.ends != nil && !slices.Equal(got, point.ends) {
 				t.Errorf("got %q, want %q", got, point.ends)
 			}
 			shown := strings.Join(xslices.Map(runs, exampleTranscript), "\n")

@@ -54,18 +54,24 @@ func (s *Session) Save(path string, catalog *providers.Catalog) error {
 // CanSave reports why [Session.Save] would refuse path: it holds a damaged or
 // newer session, or something else altogether. Call it before sending requests.
 func CanSave(path string) error {
+	_, err := judgedRuns(path)
+	return err
+}
+
+// judgedRuns counts the runs at path that passed or failed. The error is that of [CanSave].
+func judgedRuns(path string) (int, error) {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		return nil
+		return 0, nil
 	}
-	err = sessionfile.Check(path)
+	judged, err := sessionfile.Check(path)
 	if errors.Is(err, sessionfile.ErrNotSession) {
-		return fmt.Errorf("%s: exists and is not a session, so it is left as it is; save under another name", path)
+		return 0, fmt.Errorf("%s: exists and is not a session, so it is left as it is; save under another name", path)
 	}
 	if err != nil {
-		return fmt.Errorf("%w; it is left as it is, so save under another name", err)
+		return 0, fmt.Errorf("%w; it is left as it is, so save under another name", err)
 	}
-	return nil
+	return judged, nil
 }
 
 // IsSession reports whether the file starts like a session of any format. The

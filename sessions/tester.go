@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/schemas/document"
 	"github.com/schemaplay/schemaplay/sessions/internal/drift"
 	"github.com/schemaplay/schemaplay/sessions/internal/jsonx"
 	"github.com/schemaplay/schemaplay/sessions/internal/slicesx"
@@ -106,10 +107,9 @@ func (t Tester) scenarioFor(ctx context.Context, stored *engine.Scenario) (*engi
 	} else if !executes {
 		s, err = drift.WithStoredImports(s, stored)
 	}
-	for _, key := range stored.Overrides() {
-		if err == nil && s != stored && s.Name() == stored.Name() {
-			s, err = s.With(key, stored.Document().Get(key))
-		}
+	if err == nil && s != stored && s.Name() == stored.Name() {
+		ran := stored.Document()
+		s, err = s.WithAll(slicesx.Map(stored.Overrides(), func(key string) document.Member { return document.Member{Key: key, Value: ran.Get(key)} }))
 	}
 	if err == nil && executes && len(s.Commands()) > 0 {
 		return t.Runner.Prepare(ctx, s, t.AllowExec)

@@ -2,7 +2,6 @@ package document
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -36,25 +35,30 @@ func Load(path string) (*Node, error) {
 }
 
 // Read returns the text of a file, as [ReadAll] does.
-func Read(path string) ([]byte, error) {
+func Read(path string) ([]byte, error) { return ReadUpTo(path, maxSize) }
+
+// ReadUpTo is like [Read], with another limit on the size in bytes.
+func ReadUpTo(path string, limit int) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, fileError(path, "read", err)
 	}
 	defer f.Close()
-	return ReadAll(path, f)
+	return readText(path, f, limit)
 }
 
 // ReadAll returns up to 16 MiB of UTF-8, or of UTF-16 with a byte-order mark,
 // as UTF-8 with no mark. Errors call the input name.
-func ReadAll(name string, r io.Reader) ([]byte, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxSize+1))
+func ReadAll(name string, r io.Reader) ([]byte, error) { return readText(name, r, maxSize) }
+
+func readText(name string, r io.Reader, limit int) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), int64(limit)+1))
 	if err != nil {
 		return nil, fileError(name, "read", err)
 	}
-	if len(text) > maxSize {
+	if len(text) > limit {
 		return nil, &Error{File: name,
-			Message: fmt.Sprintf("is larger than the limit of %d MiB; check that it is the right file", maxSize>>20)}
+			Message: fmt.Sprintf("is larger than the limit of %d MiB; check that it is the right file", limit>>20)}
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -123,66 +127,6 @@ func isJSONFile(extension string) bool { return extension == ".json" || extensio
 func bracketed(text []byte) bool {
 	text = bytes.TrimSpace(text)
 	return len(text) > 0 && (text[0] == '{' || text[0] == '[')
-}
-
-// Write replaces a file in one step, so that a failure leaves the old one
-// whole. As with [os.WriteFile], a symbolic link is followed, a read-only file
-// is refused, and perm applies only to a new file.
-func Write(path string, data []byte, perm fs.FileMode) error {
-	if err := replace(path, data, perm); err != nil {
-		return fileError(path, "write", err)
-	}
-	return nil
-}
-
-// CheckWrite returns the error that [Write] would return now. It changes no file.
-func CheckWrite(path string) error {
-	info, err := os.Stat(path)
-	switch {
-	case err == nil && info.IsDir():
-		return &Error{File: path, Message: "cannot write it: it is a folder; name a file"}
-	case err == nil && !info.Mode().IsRegular():
-		return nil
-	case err == nil && !writable(path):
-		return fileError(path, "write", fs.ErrPermission)
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".*.tmp")
-	if err != nil {
-		return fileError(path, "write", err)
-	}
-	return errors.Join(f.Close(), os.Remove(f.Name()))
-}
-
-func replace(path string, data []byte, perm fs.FileMode) error {
-	old, err := os.Stat(path)
-	exists := err == nil
-	if exists {
-		if !old.Mode().IsRegular() || old.Mode()&0o200 == 0 && !writable(path) {
-			return os.WriteFile(path, data, perm) // A device or a pipe takes the data; the rest fail.
-		}
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-	}
-	temporary := filepath.Join(filepath.Dir(path), "."+rand.Text()+".tmp")
-	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary)
-	if exists {
-		_ = f.Chmod(old.Mode().Perm()) // Some file systems have no modes.
-	}
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
-}
-
-func writable(path string) bool {
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
-	return err == nil && f.Close() == nil
 }
 
 // fileError describes an error of the operating system using the path that the user

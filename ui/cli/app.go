@@ -112,7 +112,7 @@ func appName(app []string) string {
 
 // warnIgnoredFlags names the flags that an app's own requests overrule.
 func (inv *invocation) warnIgnoredFlags(flags *pflag.FlagSet) {
-	for _, name := range []string{"schema", "prompt", "system", "strategy", "client", "strict", "max-retries", "stream"} {
+	for _, name := range []string{"schema", "prompt", "cases", "file", "system", "strategy", "client", "strict", "max-retries", "stream"} {
 		if flags.Changed(name) {
 			inv.logf("--%s has no effect on an app, which makes its own requests.", name)
 		}

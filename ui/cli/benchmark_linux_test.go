@@ -67,6 +67,38 @@ func BenchmarkCalls(b *testing.B) {
 	}
 }
 
+// BenchmarkCases measures a whole process that scores a file of cases on two columns, and saves the runs.
+func BenchmarkCases(b *testing.B) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		_, _ = io.WriteString(w, loanReply)
+	}))
+	defer server.Close()
+	dir := b.TempDir()
+	ours := buildProgram(b, dir, "../..")
+	for _, count := range []int{1000, 10000} {
+		rows := []byte("prompt,book,weeks\n")
+		for i := range count {
+			rows = fmt.Appendf(rows, "Lend Emma to reader %d for some weeks.,Emma,%d\n", i, 2+i%10/9)
+		}
+		cases := filepath.Join(dir, "cases.csv")
+		if err := os.WriteFile(cases, rows, 0o600); err != nil {
+			b.Fatal(err)
+		}
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			var peak float64
+			for b.Loop() {
+				cmd := exec.CommandContext(b.Context(), ours, "run", "scenario.yaml", "--cases", cases, "-m", "openai:a", "-m", "openai:b",
+					"-j", "16", "--min-accuracy", "0.9", "--save", filepath.Join(b.TempDir(), "runs.json"), "--csv", filepath.Join(dir, "runs.csv"))
+				cmd.Dir = filepath.Join("testdata", "bench")
+				cmd.Env = []string{"HOME=" + dir, "OPENAI_BASE_URL=" + server.URL + "/v1", "OPENAI_API_KEY=unused"}
+				peak = max(peak, runWatchingMemory(b, cmd))
+			}
+			b.ReportMetric(peak, "peak-MiB")
+		})
+	}
+}
+
 func buildProgram(b *testing.B, dir, pkg string) string {
 	path := filepath.Join(dir, "program-"+filepath.Base(pkg))
 	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", path, pkg).CombinedOutput(); err != nil {

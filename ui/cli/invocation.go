@@ -86,3 +86,10 @@ func terminalWidth(stream any) int {
 	}
 	return 80
 }
+
+// warn prints what in a scenario is probably not what was meant.
+func (inv *invocation) warn(s *engine.Scenario) {
+	for _, warning := range s.Warnings() {
+		inv.logf("warning: %s", warning)
+	}
+}

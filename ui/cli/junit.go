@@ -3,10 +3,14 @@ package cli
 import (
 	"encoding/xml"
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
 )
 
 // A junitCase is one test case of a JUnit report.
@@ -17,6 +21,8 @@ type junitCase struct {
 	Duration    time.Duration
 	// Code, Message and Details describe a case that did not pass.
 	Code, Message, Details string
+	// Scores is nil for a case whose fields were not scored.
+	Scores *engine.Counts
 }
 
 type (
@@ -33,11 +39,19 @@ type (
 		Cases    []xmlCase `xml:"testcase"`
 	}
 	xmlCase struct {
-		Class   string      `xml:"classname,attr"`
-		Name    string      `xml:"name,attr"`
-		Time    string      `xml:"time,attr"`
-		Failure *xmlProblem `xml:"failure"`
-		Error   *xmlProblem `xml:"error"`
+		Class      string         `xml:"classname,attr"`
+		Name       string         `xml:"name,attr"`
+		Time       string         `xml:"time,attr"`
+		Properties *xmlProperties `xml:"properties"`
+		Failure    *xmlProblem    `xml:"failure"`
+		Error      *xmlProblem    `xml:"error"`
+	}
+	xmlProperties struct {
+		List []xmlProperty `xml:"property"`
+	}
+	xmlProperty struct {
+		Name  string `xml:"name,attr"`
+		Value any    `xml:"value,attr"`
 	}
 	xmlProblem struct {
 		Type    string `xml:"type,attr,omitempty"`
@@ -53,6 +67,11 @@ func writeJUnit(path, name string, cases []junitCase) error {
 	var total time.Duration
 	for _, c := range cases {
 		x := xmlCase{Class: c.Class, Name: c.Name, Time: seconds(c.Duration)}
+		if s := c.Scores; s != nil {
+			x.Properties = &xmlProperties{[]xmlProperty{
+				{"accuracy", s.Accuracy()}, {"right", s.Right}, {"wrong", s.Wrong}, {"missed", s.Missed}, {"invented", s.Invented},
+			}}
+		}
 		problem := &xmlProblem{c.Code, c.Message, c.Details}
 		switch c.Status {
 		case engine.Fail:
@@ -72,4 +91,19 @@ func writeJUnit(path, name string, cases []junitCase) error {
 		return err
 	}
 	return document.Write(path, fmt.Appendf(nil, "%s%s\n", xml.Header, data), 0o644)
+}
+
+func junitCaseOf(run *engine.Run) junitCase {
+	c := junitCase{Class: run.Scenario.Name(), Name: report.Title(run), Status: run.Status, Duration: run.Duration()}
+	if run.Repeat == 1 {
+		c.Name += " · run 1"
+	}
+	if run.Fields != nil {
+		c.Scores = new(engine.CountLeaves(run.Fields))
+	}
+	if run.Status != engine.Pass && len(run.Findings) > 0 {
+		c.Code, c.Message = run.Findings[0].Code, run.Findings[0].Message
+		c.Details = ansi.Strip(strings.Join(report.Findings(run.Findings, run.Status, 0), "\n"))
+	}
+	return c
 }

@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/schemaplay/schemaplay/schemas/document"
+import (
+	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/sessions"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+)
 
 // checkWritable returns an error if a file could not be written, so that it is known
 // before any request is paid for. It changes no file, and passes over an empty path.
@@ -14,4 +18,11 @@ func checkWritable(paths ...string) error {
 		}
 	}
 	return nil
+}
+
+// logSaved says where runs were saved, and where any earlier ones are. noun is what a run is called.
+func (inv *invocation) logSaved(saved sessions.Saved, noun string) {
+	if saved.Runs > 0 {
+		inv.logf("%s", report.Saved(saved.Runs, noun, saved.Path, saved.Kept))
+	}
 }

@@ -28,6 +28,11 @@ type progress struct {
 	timer *time.Timer // nil once stopped
 	shown bool
 	done  int
+	// known counts the runs that take no time, since they were made before.
+	known int
+	// cost is in US dollars, for priced runs.
+	cost   float64
+	priced int
 	// status, if set, is shown in place of the bar.
 	status   string
 	byStatus map[engine.Status]int
@@ -59,6 +64,20 @@ func (p *progress) say(status string) {
 	p.status = status
 }
 
+func (p *progress) expectKnown(runs int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.known = runs
+}
+
+func (p *progress) addCost(dollars float64, known bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if known {
+		p.cost, p.priced = p.cost+dollars, p.priced+1
+	}
+}
+
 func (p *progress) count(status engine.Status) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -88,7 +107,16 @@ func (p *progress) line(elapsed time.Duration) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, status))
 		}
 	}
-	return strings.Join(append(parts, elapsed.Truncate(time.Second).String()), " · ")
+	parts = append(parts, elapsed.Truncate(time.Second).String())
+	const fewest = 3 // runs to estimate from
+	if made, left := p.done-p.known, p.total-p.done; made >= fewest && left > 0 {
+		estimate := "about " + (elapsed * time.Duration(left) / time.Duration(made)).Round(time.Second).String()
+		if p.cost > 0 {
+			estimate += fmt.Sprintf(" and $%.2f", p.cost*float64(left)/float64(p.priced))
+		}
+		parts = append(parts, estimate+" left")
+	}
+	return strings.Join(parts, " · ")
 }
 
 // suspend erases the progress line while write prints whole lines to the terminal.

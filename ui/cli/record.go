@@ -31,6 +31,8 @@ const (
 type recording struct {
 	*invocation
 	provider, addr, path string
+	saver                *sessions.Saver
+	saved                sessions.Saved
 	models, remedies     []string
 	recorder             *sessions.Recorder
 }
@@ -70,7 +72,7 @@ func (r *recording) run(ctx context.Context) error {
 	}
 	catalog, err := r.catalog()
 	if err == nil && r.path != "" {
-		err = sessions.CanSave(r.path)
+		r.saver, err = sessions.NewSaver(r.path, r.cachedCatalog)
 	}
 	feed, historyChanged, sessionChanged := make(chan sessions.Recorded, logQueueSize), newNotifier(), newNotifier()
 	if err == nil {
@@ -120,7 +122,7 @@ func (r *recording) run(ctx context.Context) error {
 	case n == 0:
 		r.logf("No conversation came, so nothing is saved.")
 	case r.path != "" && saveErr == nil:
-		r.logf("Saved %s to %s.", text.Count(n, "conversation"), r.path)
+		r.logSaved(r.saved, "conversation")
 	}
 	return errors.Join(err, serveErr, saveErr)
 }

@@ -57,7 +57,10 @@ func (r *recording) saveHistory(changed notifier) error {
 // returns the last write's error. The file is written whole, so the pauses between
 // writes grow with it.
 func (r *recording) saveSession(ctx context.Context, changed notifier) (err error) {
-	save := func() error { return r.recorder.Session().Save(r.path, r.cachedCatalog) }
+	save := func() (err error) {
+		r.saved, err = r.saver.Save(r.recorder.Session().Runs)
+		return err
+	}
 	for range changed {
 		start, failedBefore := time.Now(), err != nil
 		if err = save(); err != nil && !failedBefore && r.width == 0 && ctx.Err() == nil {

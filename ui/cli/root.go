@@ -37,7 +37,7 @@ an error (key, quota, network) or an interruption.`,
 	inv.setPlaygroundAsDefault(root)
 
 	// Running scenarios.
-	root.AddCommand(inv.runCommand(), inv.fixCommand(), inv.shrinkCommand(), inv.examplesCommand(), inv.initCommand())
+	root.AddCommand(inv.runCommand(), inv.fixCommand(), inv.shrinkCommand(), inv.tuneCommand(), inv.examplesCommand(), inv.initCommand())
 
 	// Checking saved answers.
 	root.AddCommand(inv.validateCommand(), inv.explainCommand())

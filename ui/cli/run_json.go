@@ -28,6 +28,7 @@ type (
 		Retries    int              `json:"retries"`
 		DurationMS float64          `json:"duration_ms"`
 		Findings   []engine.Finding `json:"findings"`
+		Fields     []engine.Leaf    `json:"fields"`
 		LangChain  string           `json:"langchain,omitempty"`
 		App        *appJSON         `json:"app,omitempty"`
 		Turns      []turnJSON       `json:"turns"`
@@ -62,21 +63,24 @@ type (
 	}
 	tallyJSON struct {
 		columnJSON
-		Runs         int         `json:"runs"`
-		Passed       int         `json:"passed"`
-		Failed       int         `json:"failed"`
-		Errors       int         `json:"errors"`
-		PassRate     *float64    `json:"pass_rate"`
-		Interval     []float64   `json:"interval"`
-		FirstTry     int         `json:"first_try"`
-		Retries      int         `json:"retries"`
-		MedianMS     float64     `json:"median_ms"`
-		P95MS        float64     `json:"p95_ms"`
-		FirstTokenMS float64     `json:"first_token_ms"`
-		InputTokens  int         `json:"input_tokens"`
-		OutputTokens int         `json:"output_tokens"`
-		CostUSD      *float64    `json:"cost_usd"`
-		Causes       []causeJSON `json:"causes"`
+		Runs         int                 `json:"runs"`
+		Passed       int                 `json:"passed"`
+		Failed       int                 `json:"failed"`
+		Errors       int                 `json:"errors"`
+		PassRate     *float64            `json:"pass_rate"`
+		Interval     []float64           `json:"interval"`
+		FirstTry     int                 `json:"first_try"`
+		Retries      int                 `json:"retries"`
+		MedianMS     float64             `json:"median_ms"`
+		P95MS        float64             `json:"p95_ms"`
+		FirstTokenMS float64             `json:"first_token_ms"`
+		InputTokens  int                 `json:"input_tokens"`
+		OutputTokens int                 `json:"output_tokens"`
+		CostUSD      *float64            `json:"cost_usd"`
+		Causes       []causeJSON         `json:"causes"`
+		Valid        int                 `json:"valid"`
+		Accuracy     *float64            `json:"accuracy"`
+		Fields       []engine.FieldTally `json:"fields"`
 	}
 	causeJSON struct {
 		Status engine.Status `json:"status"`
@@ -105,7 +109,9 @@ func (r *runReport) printSummaryJSON(interrupted bool) {
 	for _, t := range r.rows() {
 		summary = append(summary, r.tallyJSONOf(t))
 	}
-	r.printf("%s,\n  \"summary\": %s,\n  \"interrupted\": %t\n}\n", before, mustMarshal(summary, "  "), interrupted)
+	r.printf("%s,\n  \"summary\": %s,\n", before, mustMarshal(summary, "  "))
+	r.printf("  \"disagreements\": %s,\n", mustMarshal(nonNil(r.comparison.Disagreements()), "  "))
+	r.printf("  \"comparisons\": %s,\n  \"interrupted\": %t\n}\n", mustMarshal(nonNil(r.comparison.Pairs()), "  "), interrupted)
 }
 
 // mustMarshal is for the types above, which always encode: the engine accepts
@@ -126,7 +132,8 @@ func runJSONOf(run *engine.Run) runJSON {
 	out := runJSON{
 		columnJSON: columnJSONOf(run.Column, run.Simulated()),
 		Case:       run.Case, Repeat: run.Repeat, Status: run.Status, Schema: run.Schema, Value: run.Value, Retries: run.Retries,
-		DurationMS: milliseconds(run.Duration()), Findings: nonNil(run.Findings), LangChain: run.LangChain, Turns: []turnJSON{},
+		DurationMS: milliseconds(run.Duration()), Findings: nonNil(run.Findings), Fields: nonNil(run.Fields),
+		LangChain: run.LangChain, Turns: []turnJSON{},
 	}
 	if app := run.App; app != nil {
 		out.App = &appJSON{app.Exit, app.Framework, app.Stdout, app.Stderr}
@@ -165,6 +172,10 @@ func (inv *invocation) tallyJSONOf(t *engine.Tally) tallyJSON {
 		Runs:       t.Runs, Passed: t.Passed, Failed: t.Failed, Errors: t.Errors, FirstTry: t.FirstTry, Retries: t.Retries,
 		MedianMS: milliseconds(t.Latency(0.5)), P95MS: milliseconds(t.Latency(0.95)), FirstTokenMS: milliseconds(t.FirstToken()),
 		InputTokens: t.InputTokens, OutputTokens: t.OutputTokens, Causes: []causeJSON{},
+		Valid: t.Valid, Fields: nonNil(t.Scores.Fields()),
+	}
+	if t.Scores.Runs > 0 {
+		out.Accuracy = new(t.Scores.Total.Accuracy())
 	}
 	if t.Judged() > 0 {
 		low, high := t.Interval()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,7 +25,8 @@ type scenarioFlags struct {
 	// app is the command after "--", if there is one.
 	app []string
 
-	schemas                      []string
+	schemas, files               []string
+	casesFile                    string
 	prompt, system               string
 	maxRetries                   int
 	models, strategies, remedies []string
@@ -44,6 +46,8 @@ func (inv *invocation) addScenarioFlags(cmd *cobra.Command) *scenarioFlags {
 	f.StringArrayVar(&s.schemas, "schema", nil, "the output's `schema`: a file, models.py:Class or JSON; repeat for a union")
 	f.StringVarP(&s.prompt, "prompt", "p", "", "the user's message, in place of the scenario's prompt and cases")
 	f.StringVar(&s.system, "system", "", "the system prompt")
+	f.StringVar(&s.casesFile, "cases", "", "a `file` of cases: .csv, .tsv, .xlsx, .jsonl, .json or .yaml")
+	f.StringArrayVar(&s.files, "file", nil, "an image, a PDF or a text `file` to send with the prompt; repeat for more")
 	f.StringSliceVarP(&s.strategies, "strategy", "s", nil, oneOf(engine.Strategies()))
 	f.StringSliceVar(&s.remedies, "remedy", nil, oneOf(append(engine.Remedies(), noRemedy)))
 	f.StringVar(&s.client, "client", "", "whose requests to send: "+oneOf(engine.Clients()))
@@ -83,12 +87,15 @@ func (inv *invocation) load(ctx context.Context, s *scenarioFlags, args []string
 	if err == nil && s.app == nil {
 		scenario, err = inv.prepare(ctx, scenario)
 	}
+	if err == nil {
+		inv.warn(scenario)
+	}
 	return scenario, columns, err
 }
 
 func (s *scenarioFlags) scenario(args []string) (*engine.Scenario, error) {
 	if len(args) == 0 {
-		if s.prompt == "" {
+		if s.prompt == "" && s.casesFile == "" && s.files == nil {
 			return nil, errors.New(`there is nothing to run; name a scenario or an example, such as weather, ` +
 				`or give --schema FILE -p "PROMPT"`)
 		}
@@ -112,12 +119,11 @@ func (s *scenarioFlags) scenario(args []string) (*engine.Scenario, error) {
 		return nil, err
 	}
 	edits, err := s.edits(filepath.Dir(scenario.Path()))
-	for _, edit := range edits {
-		if err == nil && (edit.Value != nil || scenario.Document().Get(edit.Key) != nil) {
-			scenario, err = scenario.With(edit.Key, edit.Value)
-		}
+	if err != nil {
+		return nil, err
 	}
-	return scenario, err
+	written := scenario.Document()
+	return scenario.WithAll(slices.DeleteFunc(edits, func(m document.Member) bool { return m.Value == nil && written.Get(m.Key) == nil }))
 }
 
 // edits returns the keys that the flags replace, or remove with nil, in a
@@ -137,11 +143,19 @@ func (s *scenarioFlags) edits(dir string) ([]document.Member, error) {
 		}
 		schema.Items = append(schema.Items, item)
 	}
+	files := &document.Node{Kind: document.Array}
+	for _, arg := range s.files {
+		files.Items = append(files.Items, pathArgument(arg, dir))
+	}
 	if len(schema.Items) == 1 {
 		schema = schema.Items[0]
 	}
 	edit("prompt", "prompt", document.NewString(s.prompt))
-	edit("prompt", "cases", nil)
+	if s.casesFile == "" && !strings.Contains(s.prompt, ".case") {
+		edit("prompt", "cases", nil)
+	}
+	edit("cases", "cases", pathArgument(s.casesFile, dir))
+	edit("file", "files", files)
 	edit("system", "system", document.NewString(s.system))
 	edit("schema", "schema", schema)
 	edit("max-retries", "max_retries", &document.Node{Kind: document.Number, Text: strconv.Itoa(s.maxRetries)})
@@ -153,11 +167,17 @@ func schemaArgument(arg, dir string) (*document.Node, error) {
 	if strings.HasPrefix(strings.TrimSpace(arg), "{") {
 		return document.Parse("--schema", []byte(arg))
 	}
-	var err error
-	if dir != "." {
-		arg, err = filepath.Abs(arg)
+	return pathArgument(arg, dir), nil
+}
+
+// pathArgument returns a path that the user typed as a scenario in dir would write it.
+func pathArgument(arg, dir string) *document.Node {
+	whole, err1 := filepath.Abs(arg)
+	base, err2 := filepath.Abs(dir)
+	if relative, err := filepath.Rel(base, whole); dir != "." && cmp.Or(err1, err2, err) == nil {
+		arg = relative
 	}
-	return document.NewString(arg), err
+	return document.NewString(arg)
 }
 
 func (s *scenarioFlags) columns(scenario *engine.Scenario) ([]engine.Column, error) {

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schemaplay/schemaplay/engine/internal/expect"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/langchain"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
-	"github.com/schemaplay/schemaplay/engine/internal/scenario"
 )
 
 // Verdict returns the verdict on the turns read so far.
@@ -35,11 +33,15 @@ func (rd *Reader) Verdict() run.Verdict {
 		v.Schema, v.Value = last.Accepted.Schema, last.Accepted.Value
 		var unmet []finding.Finding
 		if !followedUp {
+			v.Fields = rd.score(v.Value)
 			unmet = rd.unmetExpectations(v)
 		}
 		if v.Findings = append(v.Findings, unmet...); len(unmet) == 0 {
 			v.Status = run.Pass
 		}
+	}
+	if v.Status == run.Fail && v.Value == nil && !followedUp {
+		v.Fields = rd.score(nil)
 	}
 	if v.Status == run.Fail {
 		v.LangChain = rd.langChainVerdict()
@@ -62,39 +64,6 @@ func (rd *Reader) mergeRepeats(findings []finding.Finding) []finding.Finding {
 		run.SetFindings(turn, byTurn[i+1])
 	}
 	return merged
-}
-
-func (rd *Reader) unmetExpectations(v run.Verdict) (unmet []finding.Finding) {
-	c, err := scenario.FindCase(rd.run.Scenario, rd.run.Case)
-	if err != nil {
-		return nil
-	}
-	outcome := expect.Outcome{Schema: v.Schema, Value: v.Value, Calls: rd.toolCalls()}
-	for _, expectation := range c.Expect {
-		for _, failure := range expectation.Check(outcome) {
-			f := finding.New(rd.root.Column, finding.ExpectationFailed, len(rd.run.Turns), failure.Message, failure.Evidence)
-			f.Path = failure.Path
-			unmet = append(unmet, f)
-		}
-	}
-	return unmet
-}
-
-// toolCalls lists the calls that the scenario and its scenes made to their tools.
-func (rd *Reader) toolCalls() (calls []expect.Call) {
-	for _, r := range rd.toolTurns {
-		for i, c := range r.Calls {
-			if c.Tool == nil {
-				continue
-			}
-			call := expect.Call{Name: c.Tool.Name, Arguments: c.Arguments}
-			if i < len(r.Turn.Results) {
-				call.Result = r.Turn.Results[i].Text
-			}
-			calls = append(calls, call)
-		}
-	}
-	return calls
 }
 
 // sortFindings puts the cause of a bad end first, and the rest by turn.

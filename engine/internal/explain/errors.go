@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/schemaplay/schemaplay/engine/internal/failure"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
@@ -21,15 +19,11 @@ import (
 )
 
 // exceptionLine matches the line of a traceback or a log that names an exception.
-var exceptionLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^Traceback \(|(^|[\s\[])[\w.]*(Error|Exception|ModelBehavior|InvalidArgument)\]?( \[\w+\])?(:|\(\w*['"]|$)`)
-})
+var exceptionLine = xstrings.Pattern(`(?m)^Traceback \(|(^|[\s\[])[\w.]*(Error|Exception|ModelBehavior|InvalidArgument)\]?( \[\w+\])?(:|\(\w*['"]|$)`)
 
 // statusSigns match an HTTP status as SDKs and logs print it.
-var statusSigns = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:(?:error[ _]code|status(?:[ _]?code)?|http(?:/[\d.]+)?|\bcode|error|exception|argument)["']?[ :=(\[]{1,4}|^|\[)` +
-		`([45]\d\d)\b|\b([45]\d\d)[ :](?:bad request|invalid_argument|internal|unprocessable|too many|unauthorized|not found)`)
-})
+var statusSigns = xstrings.Pattern(`(?i)(?:(?:error[ _]code|status(?:[ _]?code)?|http(?:/[\d.]+)?|\bcode|error|exception|argument)["']?[ :=(\[]{1,4}|^|\[)` +
+	`([45]\d\d)\b|\b([45]\d\d)[ :](?:bad request|invalid_argument|internal|unprocessable|too many|unauthorized|not found)`)
 
 // statusOfClass holds the status that the name of an SDK's exception stands for.
 var statusOfClass = []struct {
@@ -61,11 +55,11 @@ func status(text string) (code, at int) {
 }
 
 // stackFrame matches the lines of a stack trace, and in Python the code that they quote.
-var stackFrame = regexp.MustCompile(`(?m)^\s*File ".*\n(    .*\n)*|^\s+at .*\n?`)
+var stackFrame = xstrings.Pattern(`(?m)^\s*File ".*\n(    .*\n)*|^\s+at .*\n?`)
 
 // readProviderError names the cause in a provider's error: its body, or an SDK's exception that quotes it.
 func readProviderError(p paste) Explanation {
-	text := stackFrame.ReplaceAllString(p.text, "")
+	text := stackFrame().ReplaceAllString(p.text, "")
 	code, at := status(text)
 	var body []byte
 	for _, v := range p.values {
@@ -80,7 +74,7 @@ func readProviderError(p paste) Explanation {
 	if body != nil {
 		f = *wire.OpenAI.ReadReply(cmp.Or(code, http.StatusBadRequest), bytes.NewReader(body), nil).Failure
 		// A server's log, pasted beside it, often says more than the body.
-		f.Message = strings.Join(append([]string{f.Message}, logLine.FindAllString(text, 3)...), "\n")
+		f.Message = strings.Join(append([]string{f.Message}, logLine().FindAllString(text, 3)...), "\n")
 		if code == 0 { // the body alone has to tell
 			f.Status = http.StatusOK
 		}
@@ -94,7 +88,7 @@ func readProviderError(p paste) Explanation {
 	return explained("a provider's error", findings, false)
 }
 
-var logLine = regexp.MustCompile(`(?m)^[\w.]+: error [^{}\n]*$`)
+var logLine = xstrings.Pattern(`(?m)^[\w.]+: error [^{}\n]*$`)
 
 func isErrorBody(v *document.Node, status int) bool {
 	return has(v, "error") || v.At("/base_resp/status_msg") != nil && v.At("/base_resp/status_code").Value() != json.Number("0") ||
@@ -117,13 +111,13 @@ func failureFindings(f wire.Failure) []finding.Finding {
 	return findings
 }
 
-var complaint = regexp.MustCompile(`(?i)error|invalid|(not|n't) (support|allow|permit)|unsupported|\bmust\b|failed|missing|too (many|large|complex)|不支持|错误`)
+var complaint = xstrings.Pattern(`(?i)error|invalid|(not|n't) (support|allow|permit)|unsupported|\bmust\b|failed|missing|too (many|large|complex)|不支持|错误`)
 
 // readBareError names the cause in a provider's message that was pasted with no status, if the message is a known one.
 func readBareError(p paste) Explanation {
 	const longest = 1000
-	text := stackFrame.ReplaceAllString(p.text, "")
-	if _, isReply := p.reply(); isReply || len(text) > longest || !complaint.MatchString(text) || ownFault.MatchString(text) {
+	text := stackFrame().ReplaceAllString(p.text, "")
+	if _, isReply := p.reply(); isReply || len(text) > longest || !complaint().MatchString(text) || ownFault().MatchString(text) {
 		return Explanation{}
 	}
 	findings := failureFindings(wire.Failure{Kind: wire.Reported, Status: http.StatusOK, Message: text})
@@ -135,4 +129,4 @@ func readBareError(p paste) Explanation {
 }
 
 // ownFault matches the exceptions that a program's own code raises, whatever words they quote.
-var ownFault = regexp.MustCompile(`\b(Type|Attribute|Name|Key|Import|ModuleNotFound|Syntax|Reference|Index|Assertion)Error\b`)
+var ownFault = xstrings.Pattern(`\b(Type|Attribute|Name|Key|Import|ModuleNotFound|Syntax|Reference|Index|Assertion)Error\b`)

@@ -8,6 +8,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/markup"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
@@ -62,7 +63,7 @@ var quotedAnswers = sync.OnceValue(func() []*regexp.Regexp {
 
 // readException names the cause in what a framework, a validator or a JSON parser raised.
 func readException(p paste) Explanation {
-	text := stackFrame.ReplaceAllString(p.text, "")
+	text := stackFrame().ReplaceAllString(p.text, "")
 	var findings []finding.Finding
 	if s := xslices.Find(signs(), func(s sign) bool { return s.pattern.MatchString(text) }); s.pattern != nil {
 		findings = []finding.Finding{newFinding(s.code, s.message, lineOf(text, s.pattern))}
@@ -97,7 +98,7 @@ func (p paste) quotedAnswer(text string) []finding.Finding {
 		whole := !strings.Contains(answer, "...") && !strings.Contains(m[0], `"...`)
 		if _, leaked := markup.Find(answer, nil); leaked || whole && (parserFailed || looksStructured(answer)) {
 			findings, _ := p.diagnoseReply(wire.Reply{Message: wire.Message{Role: wire.Assistant, Text: answer}, Stop: wire.StopEnd})
-			if len(findings) > 0 && (len(findings) > 1 || !finding.InvalidJSON.Is(findings[0]) || !endsEarly.MatchString(text)) {
+			if len(findings) > 0 && (len(findings) > 1 || !finding.InvalidJSON.Is(findings[0]) || !endsEarly().MatchString(text)) {
 				return findings
 			}
 		}
@@ -109,7 +110,7 @@ func (p paste) quotedAnswer(text string) []finding.Finding {
 }
 
 // endsEarly matches what JSON parsers say of a text that stops in the middle of a value.
-var endsEarly = regexp.MustCompile(`EOF while parsing|Unterminated string|Unexpected end of JSON`)
+var endsEarly = xstrings.Pattern(`EOF while parsing|Unterminated string|Unexpected end of JSON`)
 
 func byItsEnds(answer, complaint string) (f finding.Finding, ok bool) {
 	switch {
@@ -136,7 +137,7 @@ func byItsEnds(answer, complaint string) (f finding.Finding, ok bool) {
 var parserErrors = sync.OnceValue(func() []sign {
 	re := regexp.MustCompile
 	return []sign{
-		{endsEarly, finding.Truncated, "Suspected: the reply was cut off, since its JSON ends in the middle of a value."},
+		{endsEarly(), finding.Truncated, "Suspected: the reply was cut off, since its JSON ends in the middle of a value."},
 		{re("Unexpected token .?`"), finding.FencedJSON, "The JSON is inside a Markdown fence."},
 		{re(`Extra data: line|trailing characters at line|Unexpected non-whitespace character after JSON`),
 			finding.TextAroundJSON, "More follows the JSON: text, or a second value."},

@@ -2,15 +2,14 @@
 package explain
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
 	"github.com/schemaplay/schemaplay/engine/internal/scenario"
+	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/schemas"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
@@ -75,9 +74,7 @@ func newFinding(code finding.Code, message, evidence string) finding.Finding {
 	return finding.New(unknownColumn(), code, 0, message, evidence)
 }
 
-var keyShapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)((?:bearer|api[_ -]?key|[?&]key)\\?["']?\s*[:= ]\s*\\?["']?)[\w.~+/-]*\d[\w.~+/-]{6,}|()\b(?:sk-|gsk_|xai-|AIza)[\w-]{12,}`)
-})
+var keyShapes = xstrings.Pattern(`(?i)((?:bearer|api[_ -]?key|[?&]key)\\?["']?\s*[:= ]\s*\\?["']?)[\w.~+/-]*\d[\w.~+/-]{6,}|()\b(?:sk-|gsk_|xai-|AIza)[\w-]{12,}`)
 
 // maskKeys hides whatever has the shape or the place of a key, since the keys in a paste are not known.
 func maskKeys(text string) string { return keyShapes().ReplaceAllString(text, "${1}********") }

@@ -8,7 +8,6 @@ import (
 	"math"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +18,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/markup"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
@@ -122,11 +122,11 @@ func (p paste) reply() (best wire.Reply, found bool) {
 	return best, found
 }
 
-var eventType = regexp.MustCompile(`^(message|content_block|response\.)`)
+var eventType = xstrings.Pattern(`^(message|content_block|response\.)`)
 
 func isReplyEvent(v *document.Node) bool {
 	return has(v, "choices", "candidates", "promptFeedback", "stop_reason", "stopReason") || has(v, "done") && has(v, "message") ||
-		has(v, "output") && has(v, "status", "object") || eventType.MatchString(jsonvalue.TextOr(v, "type", ""))
+		has(v, "output") && has(v, "status", "object") || eventType().MatchString(jsonvalue.TextOr(v, "type", ""))
 }
 
 // readExchange diagnoses a reply, in the light of its request if that is there too.
@@ -167,9 +167,9 @@ func (p paste) diagnoseReply(reply wire.Reply) ([]finding.Finding, bool) {
 			output = schema.Name()
 		}
 		request.Tools, request.Choice = []wire.Tool{{Name: output, Parameters: schema.JSON()}}, wire.Choice{Mode: wire.ChoiceRequired, Tool: output}
-	case p.schema == nil && bareCall.MatchString(reply.Text):
-		request.Tools = []wire.Tool{{Name: bareCall.FindStringSubmatch(reply.Text)[1], Parameters: schema.JSON()}, {Name: "Output", Parameters: schema.JSON()}}
-		request.Choice.Mode = wire.ChoiceRequired
+	case p.schema == nil && bareCall().MatchString(reply.Text):
+		leaked := newFinding(finding.ToolCallLeaked, "The model wrote a call to "+bareCall().FindStringSubmatch(reply.Text)[1]+" as text.", reply.Text)
+		return []finding.Finding{leaked}, false
 	case wantsValue:
 		request.Format = &wire.Format{Name: schema.Name(), Schema: schema.JSON()}
 	}
@@ -186,14 +186,14 @@ func (p paste) diagnoseReply(reply wire.Reply) ([]finding.Finding, bool) {
 }
 
 // bareCall matches a call that is written as plain JSON, and captures the tool's name.
-var bareCall = regexp.MustCompile(`^\s*\[?\s*\{[^{]{0,40}\{?\s*"name":\s*"([\w.-]+)",\s*"(?:parameters|arguments)":`)
+var bareCall = xstrings.Pattern(`^\s*\[?\s*\{[^{]{0,40}\{?\s*"name":\s*"([\w.-]+)",\s*"(?:parameters|arguments)":`)
 
-var structuredStart = regexp.MustCompile("^\\s*(\\{|\\[\\s*[{\"]|```|<think|(?i:here is|here.s|sure|certainly|好的|以下是)[^\\n]*\\n\\s*[{\\[`])|</think>")
+var structuredStart = xstrings.Pattern("^\\s*(\\{|\\[\\s*[{\"]|```|<think|(?i:here is|here.s|sure|certainly|好的|以下是)[^\\n]*\\n\\s*[{\\[`])|</think>")
 
 // looksStructured reports whether a model's text was meant to be a value or a call.
 func looksStructured(text string) bool {
 	_, leaked := markup.Find(text, nil)
-	return leaked || structuredStart.MatchString(text) && strings.ContainsAny(text, "{[")
+	return leaked || structuredStart().MatchString(text) && strings.ContainsAny(text, "{[")
 }
 
 // readAnswer diagnoses a paste that is just what a model wrote.

@@ -2,26 +2,23 @@ package explain
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
 // pydanticError matches one error in Pydantic's report: its place, message, type, input and the input's type.
-var pydanticError = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(.*)\n\s*(.*?) \[type=(\w+), input_value=(.*), input_type=(\w+)\]`)
-})
+var pydanticError = xstrings.Pattern(`(?m)^(.*)\n\s*(.*?) \[type=(\w+), input_value=(.*), input_type=(\w+)\]`)
 
 // pydanticErrors names the cause of each error in a Pydantic report, printed or as a list.
 func pydanticErrors(text string) (findings []finding.Finding) {
 	class := ""
-	if m := validatedClass.FindStringSubmatch(text); m != nil {
+	if m := validatedClass().FindStringSubmatch(text); m != nil {
 		class = m[1]
 	}
 	add := func(path []string, message, kind, input string) {
@@ -43,13 +40,13 @@ func pydanticErrors(text string) (findings []finding.Finding) {
 }
 
 var (
-	validatedClass = regexp.MustCompile(`validation errors? for (\w+)`)
+	validatedClass = xstrings.Pattern(`validation errors? for (\w+)`)
 	// These match the start of an input, as Python prints it or as JSON.
-	listInString   = regexp.MustCompile(`^['"](\\n|\s)*\[`)
-	objectInString = regexp.MustCompile(`^['"](\\n|\s)*\{`)
-	scalarInString = regexp.MustCompile(`(?i)^['"](-?[\d.]+|true|false|null|none)['"]$`)
-	schemaKeywords = regexp.MustCompile(`^\{['"](\$defs?|\$schema|properties['"]: ?\{['"]\w+['"]: ?\{)|['"]type['"]: ?['"](object|string|array|integer)['"]\}*$`)
-	firstKey       = regexp.MustCompile(`^\{['"]([\w$ ]+)['"]: ?['"]?\{`)
+	listInString   = xstrings.Pattern(`^['"](\\n|\s)*\[`)
+	objectInString = xstrings.Pattern(`^['"](\\n|\s)*\{`)
+	scalarInString = xstrings.Pattern(`(?i)^['"](-?[\d.]+|true|false|null|none)['"]$`)
+	schemaKeywords = xstrings.Pattern(`^\{['"](\$defs?|\$schema|properties['"]: ?\{['"]\w+['"]: ?\{)|['"]type['"]: ?['"](object|string|array|integer)['"]\}*$`)
+	firstKey       = xstrings.Pattern(`^\{['"]([\w$ ]+)['"]: ?['"]?\{`)
 )
 
 // wrapperKeys are the members that models wrap an answer in, apart from the name of its class.
@@ -58,19 +55,19 @@ var wrapperKeys = []string{"properties", "parameter", "parameters", "arguments",
 func pydanticCause(class string, path []string, kind, input string) finding.Code {
 	wantsObject := slices.Contains([]string{"dict_type", "model_type", "model_attributes_type", "dataclass_type"}, kind)
 	wrapper := ""
-	if m := firstKey.FindStringSubmatch(input); m != nil {
+	if m := firstKey().FindStringSubmatch(input); m != nil {
 		wrapper = strings.ToLower(m[1])
 	}
 	switch {
-	case listInString.MatchString(input) && strings.HasSuffix(kind, "_type"):
+	case listInString().MatchString(input) && strings.HasSuffix(kind, "_type"):
 		return finding.ArrayAsString
-	case objectInString.MatchString(input) && wantsObject:
+	case objectInString().MatchString(input) && wantsObject:
 		return finding.DoubleEncoded
-	case scalarInString.MatchString(input) && (strings.HasSuffix(kind, "_type") || strings.HasSuffix(kind, "_parsing")):
+	case scalarInString().MatchString(input) && (strings.HasSuffix(kind, "_type") || strings.HasSuffix(kind, "_parsing")):
 		return finding.ScalarAsString
 	case strings.HasPrefix(input, "[{") && wantsObject:
 		return finding.WrappedInList
-	case schemaKeywords.MatchString(input):
+	case schemaKeywords().MatchString(input):
 		return finding.SchemaEcho
 	case kind == "missing" && len(path) == 1 && wrapper != "" && (wrapper == strings.ToLower(class) || slices.Contains(wrapperKeys, wrapper)):
 		return finding.WrapperKey
@@ -82,7 +79,7 @@ func pydanticCause(class string, path []string, kind, input string) finding.Code
 	return finding.SchemaViolation
 }
 
-var receivedType = regexp.MustCompile(`(?i)expected (\w+), received (\w+)`)
+var receivedType = xstrings.Pattern(`(?i)expected (\w+), received (\w+)`)
 
 // zodIssues names the cause of each issue in a Zod error. Zod does not quote the input, so a cause that rests on it is only suspected.
 func zodIssues(text string) (findings []finding.Finding) {
@@ -91,7 +88,7 @@ func zodIssues(text string) (findings []finding.Finding) {
 		if slices.ContainsFunc(valuesIn(text), isReplyEvent) {
 			return []finding.Finding{unreadableReply(pathOf(issue.Get("path")), message)}
 		}
-		m := receivedType.FindStringSubmatch(message)
+		m := receivedType().FindStringSubmatch(message)
 		switch {
 		case jsonvalue.TextOr(issue, "code", "") == "unrecognized_keys":
 			code = finding.ExtraField

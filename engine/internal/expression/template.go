@@ -3,6 +3,7 @@
 package expression
 
 import (
+	"encoding/json"
 	"strconv"
 	"text/template"
 
@@ -62,3 +63,32 @@ func Value(n *document.Node) any {
 		return n.Value()
 	}
 }
+
+// Shown is like [Value], for a value that is printed: a number keeps its spelling, and a list or an object prints as JSON.
+func Shown(n *document.Node) any {
+	switch {
+	case n == nil:
+		return shownObject{}
+	case n.Kind == document.Number:
+		return json.Number(n.Text)
+	case n.Kind == document.Array:
+		return shownList(xslices.Map(n.Items, Shown))
+	case n.Kind == document.Object:
+		members := shownObject{}
+		for _, m := range n.Members {
+			members[m.Key] = Shown(m.Value)
+		}
+		return members
+	case n.Kind == document.Null:
+		return ""
+	}
+	return n.Value()
+}
+
+type (
+	shownList   []any
+	shownObject map[string]any
+)
+
+func (l shownList) String() string   { return jsonvalue.Encode([]any(l)) }
+func (o shownObject) String() string { return jsonvalue.Encode(map[string]any(o)) }

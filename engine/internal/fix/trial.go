@@ -142,8 +142,12 @@ func (f *fixer) findBest(ctx context.Context) {
 		if t.passed != nil && f.OnTrial != nil {
 			f.OnTrial(t)
 		}
-		if t.Tally.Rate() > best.Tally.Rate() && t.Tally.Runs == f.matrix(t.Column).Size() {
+		if t.Tally.Rate() > best.Tally.Rate() && !lessAccurate(t, f.fix.Before) && t.Tally.Runs == f.matrix(t.Column).Size() {
 			best, f.fix.Best = t, t
 		}
 	}
+}
+
+func lessAccurate(t, other *Trial) bool {
+	return t.Tally.Scores.Total.Accuracy() < other.Tally.Scores.Total.Accuracy()
 }

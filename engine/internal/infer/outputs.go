@@ -32,6 +32,8 @@ var outputReplies = []string{
 
 // A traffic is one conversation as its program saw it, with the tools and format that its requests offered.
 type traffic struct {
+	// withFiles is set if the scenario is to be run, and so needs the files that were sent.
+	withFiles bool
 	// turns has an entry for each of the program's requests, with its whole history
 	// and its last reply. groups holds the turns that each entry was made from.
 	turns  []*run.Turn

@@ -96,6 +96,7 @@ func Scenario(r *run.Run) *scenario.Scenario {
 		turns = turns[:scene]
 	}
 	c := read(xslices.Filter(turns, func(t *run.Turn) bool { return t.Depth == 0 }))
+	c.withFiles = true
 	s, _ := c.scenario(c.draft(remedies))
 	return s
 }

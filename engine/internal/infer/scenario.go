@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/schemaplay/schemaplay/engine/internal/attachment"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
@@ -22,18 +23,19 @@ import (
 
 // A draft is a scenario file, in the order that people write one.
 type draft struct {
-	System     string          `json:"system,omitempty"`
-	Messages   []message       `json:"messages,omitempty"`
-	Prompt     string          `json:"prompt,omitempty"`
-	Schema     any             `json:"schema,omitempty"`
-	Strategy   column.Strategy `json:"strategy"`
-	Strict     bool            `json:"strict,omitempty"`
-	Remedies   []column.Remedy `json:"remedies,omitempty"`
-	Tools      []toolEntry     `json:"tools,omitempty"`
-	MaxRetries *int            `json:"max_retries,omitempty"`
-	MaxTurns   int             `json:"max_turns,omitempty"`
-	Options    options         `json:"options"`
-	Models     []modelEntry    `json:"models"`
+	System     string            `json:"system,omitempty"`
+	Messages   []message         `json:"messages,omitempty"`
+	Prompt     string            `json:"prompt,omitempty"`
+	Files      []json.RawMessage `json:"files,omitempty"`
+	Schema     any               `json:"schema,omitempty"`
+	Strategy   column.Strategy   `json:"strategy"`
+	Strict     bool              `json:"strict,omitempty"`
+	Remedies   []column.Remedy   `json:"remedies,omitempty"`
+	Tools      []toolEntry       `json:"tools,omitempty"`
+	MaxRetries *int              `json:"max_retries,omitempty"`
+	MaxTurns   int               `json:"max_turns,omitempty"`
+	Options    options           `json:"options"`
+	Models     []modelEntry      `json:"models"`
 }
 
 type message struct {
@@ -111,6 +113,11 @@ func (c *traffic) draft(remedies []column.Remedy) draft {
 		Models: []modelEntry{{Model: c.turns[0].Model.Name, Options: options{MaxTokens: first.MaxTokens, ExtraBody: first.Extra}}},
 	}
 	d.Messages, d.Prompt = opening(first.Messages)
+	for _, m := range first.Messages {
+		for _, f := range xslices.Filter(m.Files, func(f wire.File) bool { return f.Data != nil && c.withFiles }) {
+			d.Files = append(d.Files, attachment.Inline(f).JSON())
+		}
+	}
 	for _, t := range c.tools {
 		if !c.isOutput(t.Name) {
 			d.Tools = append(d.Tools, toolEntry{t.Name, t.Description, t.Parameters, c.returns(t)})

@@ -59,7 +59,7 @@ func Scenario(models Models, s *scenario.Scenario, c column.Column) (*Prediction
 		return nil, err
 	}
 	l := &linter{Prediction: Prediction{Column: root.Column}, seen: map[schemas.Issue]bool{}}
-	for _, c := range scenario.AllCases(s) {
+	for _, c := range scenario.AllCases(s.For(c)) {
 		l.messages = append(l.messages, c.Messages...)
 	}
 	for _, role := range root.All() {

@@ -11,6 +11,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/langchain"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
+	"github.com/schemaplay/schemaplay/engine/internal/scenario"
 	"github.com/schemaplay/schemaplay/engine/internal/source"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
@@ -26,6 +27,7 @@ type loop struct {
 	models map[string]providers.Model
 
 	jobID    int
+	asked    scenario.Case
 	opening  []wire.Message
 	past     []*run.Turn
 	followUp string

@@ -38,6 +38,11 @@ func (r Runner) Run(ctx context.Context, job run.Job, watch func(run.Event)) (*r
 	if err != nil {
 		return nil, err
 	}
+	if l.opening, err = l.asked.Opening(); err != nil && len(l.past) == 0 {
+		return nil, err
+	} else if err != nil { // a stored run holds the files that it was sent
+		l.opening = l.past[0].Request.Messages
+	}
 	l.watch = watch
 	l.reader = diagnose.NewReader(l.run, job.Column, r.AskClass(ctx))
 	l.play(ctx)
@@ -53,13 +58,18 @@ func (r Runner) newLoop(job run.Job) (*loop, error) {
 	if err := cmp.Or(scenario.CheckConsent(s), scenario.CheckColumn(c)); err != nil {
 		return nil, err
 	}
-	chosen, err := scenario.FindCase(s, job.Case)
+	chosen, err := scenario.FindCase(s.For(c), job.Case)
 	if err != nil {
 		return nil, err
 	}
-	l := &loop{env: r.Env, jobID: job.ID, opening: chosen.Messages, models: map[string]providers.Model{}}
+	l := &loop{env: r.Env, jobID: job.ID, asked: chosen, models: map[string]providers.Model{}}
 	for _, name := range append(s.SubagentModels(), c.Model) {
 		if l.models[name], err = r.Model(name, c.Client); err != nil {
+			return nil, err
+		}
+	}
+	for _, f := range chosen.Files {
+		if err := f.CheckWire(l.models[c.Model].Info()); err != nil {
 			return nil, err
 		}
 	}

@@ -29,6 +29,8 @@ type Matrix struct {
 	// [DefaultParallel].
 	Parallel int
 
+	// Known, if set, returns the run that a job has already had, or nil. Such a job is not run again.
+	Known func(run.Job) *run.Run
 	// Finished, if set, is given each run as it ends, with the index of its
 	// column, and InOrder the same runs in the matrix's order. No two calls
 	// overlap.
@@ -159,7 +161,14 @@ type schedule struct {
 // work plays a lane's runs, one at a time, until none is left.
 func (s *schedule) work(ctx context.Context, runner run.Runner, l *lane) error {
 	for place, ok := s.take(l); ok && ctx.Err() == nil; place, ok = s.take(l) {
-		r, err := runner.Run(ctx, JobAt(s.Matrix, place), nil)
+		job := JobAt(s.Matrix, place)
+		if s.Known != nil {
+			if r := s.Known(job); r != nil {
+				s.finish(place, r)
+				continue
+			}
+		}
+		r, err := runner.Run(ctx, job, nil)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
-	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/engine/internal/score"
 	"github.com/schemaplay/schemaplay/providers"
 )
 
@@ -27,10 +27,20 @@ type Tally struct {
 	FirstTry                  int
 	Retries                   int
 	InputTokens, OutputTokens int
+	// Valid counts the runs that gave a valid value, right or wrong, and Scores adds up their fields.
+	Valid  int
+	Scores score.Tally
 
 	durations, firstTokens []time.Duration
 	tokens                 map[string][2]int // in and out, by model
 	causes                 []Cause
+	seen                   map[caseCause]bool
+}
+
+// A caseCause is a case's name, with the index of a cause that came up in it.
+type caseCause struct {
+	name  string
+	cause int
 }
 
 // A Cause is one way in which runs went wrong.
@@ -53,7 +63,7 @@ const maxCauses = 32
 // Add counts one more run.
 func (t *Tally) Add(r *run.Run) {
 	if t.Runs++; t.Runs == 1 {
-		t.Column, t.tokens = r.Column, map[string][2]int{}
+		t.Column, t.tokens, t.seen = r.Column, map[string][2]int{}, map[caseCause]bool{}
 		t.Simulated = r.Simulated()
 	}
 	for _, turn := range r.Turns {
@@ -65,6 +75,12 @@ func (t *Tally) Add(r *run.Run) {
 		t.InputTokens, t.OutputTokens = t.InputTokens+in, t.OutputTokens+out
 	}
 	t.addCause(r)
+	if r.Value != nil {
+		t.Valid++
+	}
+	if r.Fields != nil {
+		t.Scores.Add(r.Case, r.Fields)
+	}
 
 	switch r.Status {
 	case run.Error:
@@ -94,7 +110,7 @@ func (t *Tally) addCause(r *run.Run) {
 	for n < len(r.Findings) && r.Findings[n].Companion {
 		n++
 	}
-	c := Cause{Status: r.Status, Findings: r.Findings[:n], LangChain: r.LangChain}
+	c := Cause{Status: r.Status, Findings: slices.Clone(r.Findings[:n]), LangChain: r.LangChain}
 	i := slices.IndexFunc(t.causes, c.Same)
 	if i < 0 && len(t.causes) >= maxCauses {
 		i = slices.IndexFunc(t.causes, c.sameCode)
@@ -103,8 +119,8 @@ func (t *Tally) addCause(r *run.Run) {
 		i, t.causes = len(t.causes), append(t.causes, c)
 	}
 	t.causes[i].Count++
-	if r.Case != "" {
-		t.causes[i].Cases = xslices.AppendUnique(t.causes[i].Cases, r.Case)
+	if seen := (caseCause{r.Case, i}); r.Case != "" && !t.seen[seen] {
+		t.seen[seen], t.causes[i].Cases = true, append(t.causes[i].Cases, r.Case)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/scenario"
+	"github.com/schemaplay/schemaplay/engine/internal/score"
 	"github.com/schemaplay/schemaplay/engine/internal/source"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
@@ -62,6 +63,9 @@ type Verdict struct {
 	Retries int
 	// Findings start with the root cause of a run that did not pass.
 	Findings []finding.Finding
+	// Fields scores each leaf of the value. It is nil for a run that is not scored:
+	// one with nothing expected, or one that ended in [Error].
+	Fields []score.Leaf
 	// LangChain says how LangChain's create_agent would have ended on the
 	// reply that failed this run. It is empty for any other status.
 	LangChain string

@@ -3,11 +3,14 @@ package scenario
 import (
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/expression"
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
+	"github.com/schemaplay/schemaplay/engine/internal/shape"
 	"github.com/schemaplay/schemaplay/engine/internal/source"
 	"github.com/schemaplay/schemaplay/engine/internal/tool"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/schemas"
+	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
 // An Agent is what one conversation is held with: a scenario, a scene or a subagent.
@@ -79,4 +82,9 @@ func (a *Agent) OutputNames() []string { return xslices.Map(a.Variants, Output.N
 
 func schemasOf(outputs []Output) []*schemas.Schema {
 	return xslices.Map(outputs, func(o Output) *schemas.Schema { return o.Schema })
+}
+
+// shape describes the agent's answers. It is nil if they have no schema.
+func (a *Agent) shape() *shape.Shape {
+	return shape.Of(xslices.Map(a.Outputs, func(o Output) *document.Node { return jsonvalue.ParseOrString(string(o.JSON())) })...)
 }

@@ -1,20 +1,15 @@
 package scenario
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/schemaplay/schemaplay/engine/internal/client"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
-	"github.com/schemaplay/schemaplay/engine/internal/expect"
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/source"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
-	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
-	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
@@ -23,12 +18,13 @@ var (
 	settingKeys  = []string{"strategy", "strict", "client", "remedies", "options"}
 	agentKeys    = []string{"system", "schema", "tools", "subagents", "tool_message", "handle_errors", "checks", "max_retries", "max_turns"}
 	scenarioKeys = slices.Concat([]string{"prompt"}, agentKeys, settingKeys,
-		[]string{"messages", "cases", "models", "context", "expect", "route", "app", "remedy_text", "$schema"})
-	columnKeys     = slices.Concat([]string{"model", "label"}, settingKeys)
+		[]string{"messages", "cases", "models", "context", "expect", "route", "app", "files", "compare", "remedy_text", "$schema"})
+	columnKeys     = slices.Concat([]string{"model", "label"}, settingKeys, variantKeys)
 	subagentKeys   = slices.Concat([]string{"name", "description", "model", "strategy"}, agentKeys)
 	optionKeys     = []string{"temperature", "max_tokens", "stream", "timeout", "http_retries", "extra_body"}
 	messageKeys    = []string{"role", "content"}
-	caseKeys       = []string{"name", "prompt", "messages", "expect"}
+	caseKeys       = []string{"name", "prompt", "messages", "expect", "files", "fields", "row"}
+	fileKeys       = []string{"file", "type", "sha256", "base64"}
 	expectKeys     = []string{"value", "schema", "tools", "calls"}
 	expectCallKeys = []string{"name", "arguments", "result"}
 	routeKeys      = []string{"field", "to", "default"}
@@ -56,9 +52,11 @@ func (d decoder) scenario(n *document.Node) *Scenario {
 		context:  d.mapping(n, "context"),
 	}
 	s.route = d.route(jsonvalue.Member(n, "route"), s)
-	s.cases = d.cases(n, s)
+	s.compare = d.comparators(n, &s.agent)
+	s.setCases(d.cases(n, s))
 	d.app(n, s)
 	s.agent.setWording(d.wording(n, s))
+	d.variants(n, s)
 	return s
 }
 
@@ -150,92 +148,6 @@ func (d decoder) options(n *document.Node) column.Options {
 		o.ExtraBody = extra.JSON()
 	}
 	return o
-}
-
-// cases returns at least one case. The scenario's messages open each of them,
-// its prompt serves those that have none, and its expectations hold for all.
-func (d decoder) cases(n *document.Node, s *Scenario) []Case {
-	shared, system := d.messages(n)
-	s.agent.System = xstrings.JoinParagraphs(s.agent.System, system)
-	expected := d.expect(jsonvalue.Member(n, "expect"), s)
-	entries := d.list(n, "cases")
-	if len(entries) == 0 {
-		return []Case{{Messages: withPrompt(shared, d.text(n, "prompt")), Expect: expected}}
-	}
-
-	var cases []Case
-	names := map[string]bool{}
-	for i, entry := range entries {
-		d.object(entry, "a case", caseKeys)
-		own, system := d.messages(entry)
-		prompt := d.text(entry, "prompt")
-		if len(own) == 0 {
-			prompt = cmp.Or(prompt, d.text(n, "prompt"))
-		}
-		c := Case{
-			Name:     cmp.Or(d.text(entry, "name"), fmt.Sprint("case ", i+1)),
-			Messages: withPrompt(slices.Concat(shared, own), prompt),
-			Expect:   slices.Concat(expected, d.expect(jsonvalue.Member(entry, "expect"), s)),
-		}
-		switch {
-		case system != "":
-			d.fail(entry, "a case cannot have a system message; move it to the scenario's system")
-		case len(c.Messages) == 0:
-			d.fail(entry, "this case has no prompt; add one")
-		case names[c.Name]:
-			d.fail(entry, "two cases are named %q; rename one", c.Name)
-		}
-		names[c.Name] = true
-		cases = append(cases, c)
-	}
-	return cases
-}
-
-// messages returns n's messages, with the text of its system messages apart.
-// The roles have LangChain's names too.
-func (d decoder) messages(n *document.Node) (messages []wire.Message, system string) {
-	for _, m := range d.list(n, "messages") {
-		d.object(m, "a message", messageKeys)
-		d.requiredText(m, "role", "this message")
-		content := d.text(m, "content")
-		switch choice(d, jsonvalue.Member(m, "role"), "role", []string{"user", "assistant", "system", "human", "ai"}) {
-		case "system":
-			system = xstrings.JoinParagraphs(system, content)
-		case "assistant", "ai":
-			messages = append(messages, wire.Message{Role: wire.Assistant, Text: content})
-		default:
-			messages = append(messages, wire.Message{Role: wire.User, Text: content})
-		}
-	}
-	return messages, system
-}
-
-func withPrompt(messages []wire.Message, prompt string) []wire.Message {
-	if prompt == "" {
-		return messages
-	}
-	return append(slices.Clip(messages), wire.Message{Role: wire.User, Text: prompt})
-}
-
-// expect returns one expectation, or none if n is absent.
-func (d decoder) expect(n *document.Node, s *Scenario) []expect.Expectation {
-	if n == nil {
-		return nil
-	}
-	d.object(n, "expect", expectKeys)
-	e := expect.Expectation{Value: n.Get("value"), Schema: d.text(n, "schema"), Tools: d.texts(n, "tools")}
-	if s.route == nil {
-		d.outputName(jsonvalue.Member(n, "schema"), &s.agent)
-	}
-	for _, call := range d.list(n, "calls") {
-		d.object(call, "an expected call", expectCallKeys)
-		e.Calls = append(e.Calls, expect.ExpectedCall{
-			Name:      d.requiredText(call, "name", "this expected call"),
-			Arguments: d.mapping(call, "arguments"),
-			Result:    jsonvalue.Member(call, "result"),
-		})
-	}
-	return []expect.Expectation{e}
 }
 
 func (d decoder) route(n *document.Node, s *Scenario) *route {

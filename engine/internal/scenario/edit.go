@@ -14,17 +14,27 @@ import (
 // value is nil. The result is checked as a file would be, and needs a
 // Runner.Prepare of its own.
 func (s *Scenario) With(key string, value *document.Node) (*Scenario, error) {
-	doc := s.Document()
-	if value == nil {
-		doc.Delete(key)
-	} else {
-		doc.Set(key, value.Clone())
+	return s.WithAll([]document.Member{{Key: key, Value: value}})
+}
+
+// WithAll is like [Scenario.With], for several keys that may make sense only together.
+func (s *Scenario) WithAll(edits []document.Member) (*Scenario, error) {
+	if len(edits) == 0 {
+		return s, nil
+	}
+	doc, overrides := s.Document(), s.Overrides()
+	for _, edit := range edits {
+		if overrides = xslices.AppendUnique(overrides, edit.Key); edit.Value == nil {
+			doc.Delete(edit.Key)
+		} else {
+			doc.Set(edit.Key, edit.Value.Clone())
+		}
 	}
 	edited, err := new(loader).load(s.origin, doc)
 	if err != nil {
 		return nil, err
 	}
-	edited.overrides = xslices.AppendUnique(s.Overrides(), key)
+	edited.overrides = overrides
 	return edited, nil
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/schemaplay/schemaplay/engine/internal/source"
-	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
@@ -85,10 +84,11 @@ type loader struct {
 	// importer imports the user's code. Without it, the code stays a reference.
 	importer *importer
 
-	files, commands []string
-	trail           []origin // the scenarios being decoded, outermost first
-	scenes          int
-	err             error // the first fault found
+	files, commands, warnings []string
+	seen                      map[string]bool // holds the files
+	trail                     []origin        // the scenarios being decoded, outermost first
+	scenes                    int
+	err                       error // the first fault found
 }
 
 func (l *loader) open(from origin) (*Scenario, error) {
@@ -110,18 +110,26 @@ func (l *loader) parse(from origin, text []byte) (*Scenario, error) {
 func (l *loader) load(from origin, doc *document.Node) (*Scenario, error) {
 	d := decoder{loader: l, origin: from}
 	s := d.scenario(doc.Clone())
-	if len(s.cases[0].Messages) == 0 && s.app == nil {
+	if len(s.cases[0].Messages)+len(s.cases[0].Files) == 0 && s.app == nil {
 		d.fail(doc, "there is nothing to ask; add a prompt, messages or cases")
 	}
 	if l.err != nil {
 		return nil, l.err
 	}
-	s.written, s.files, s.commands = doc, l.files, l.commands
+	s.written, s.files, s.commands, s.warnings = doc, l.files, l.commands, l.warnings
+	for _, v := range s.variants {
+		v.written = doc
+	}
 	return s, nil
 }
 
 func (l *loader) noteFiles(paths ...string) {
+	if l.seen == nil {
+		l.seen = map[string]bool{}
+	}
 	for _, p := range paths {
-		l.files = xslices.AppendUnique(l.files, p)
+		if !l.seen[p] {
+			l.seen[p], l.files = true, append(l.files, p)
+		}
 	}
 }

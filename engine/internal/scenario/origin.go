@@ -15,10 +15,17 @@ type origin struct {
 	path     string
 	embedded fs.FS  // holds the file, unless it is on disk
 	title    string // stands for the file's name
+	shown    string // stands for the file in messages
 }
 
 // file is what messages call the scenario.
-func (o origin) file() string { return cmp.Or(o.path, "scenario") }
+func (o origin) file() string { return cmp.Or(o.shown, o.path, "scenario") }
+
+// showing returns the origin with another file named in its messages, unless that is empty.
+func (o origin) showing(file string) origin {
+	o.shown = file
+	return o
+}
 
 func (o origin) name() string {
 	base := filepath.Base(o.file())

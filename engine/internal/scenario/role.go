@@ -36,7 +36,7 @@ type Role struct {
 // Resolve returns the role of a scenario's own agent under a column. Every
 // other role comes from it, so this is the one place where settings are resolved.
 func Resolve(s *Scenario, c column.Column) Role {
-	c = s.Complete(c)
+	s, c = s.For(c), s.Complete(c)
 	return Role{Agent: &s.agent, Column: c, Context: s.context, scene: s, root: s, rootColumn: c}
 }
 

@@ -6,15 +6,12 @@
 package scenario
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/schemaplay/schemaplay/engine/internal/column"
-	"github.com/schemaplay/schemaplay/engine/internal/expect"
+	"github.com/schemaplay/schemaplay/engine/internal/score"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
-	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
@@ -27,15 +24,22 @@ type Scenario struct {
 	origin origin
 	// written is the document as the user gave it, and resolved the same with
 	// everything that it names put inline.
-	written, resolved *document.Node
-	files, commands   []string
-	overrides         []string
+	written, resolved   *document.Node
+	files, commands     []string
+	overrides, warnings []string
 	// permitted is set once the user has agreed to the commands.
 	permitted bool
 
-	defaults column.Column
-	columns  []column.Column
-	cases    []Case
+	defaults  column.Column
+	columns   []column.Column
+	cases     []Case
+	caseIndex map[string]int
+	// casesFile is the file that the cases came from, if any.
+	casesFile string
+	compare   score.Rules
+	// variants holds, by label, the scenario of each column that has inputs of its own. base is what a variant is one of.
+	variants map[string]*Scenario
+	base     *Scenario
 	context  *document.Node
 	route    *route
 	app      []string
@@ -66,6 +70,9 @@ func (s *Scenario) Files() []string { return slices.Clone(s.files) }
 // Commands lists the commands and Python that running the scenario would
 // execute. If there are any, it must go through Runner.Prepare first.
 func (s *Scenario) Commands() []string { return slices.Clone(s.commands) }
+
+// Warnings lists what in the scenario's files is valid, and probably not what was meant.
+func (s *Scenario) Warnings() []string { return slices.Clone(s.warnings) }
 
 // Overrides lists the keys that [Scenario.With] has replaced since the scenario
 // was read.
@@ -120,22 +127,3 @@ func (s *Scenario) App() []string { return slices.Clone(s.app) }
 
 // Dir returns the folder that the scenario's commands run in.
 func Dir(s *Scenario) string { return s.origin.near(".") }
-
-// A Case is one conversation to start, and what to expect of it.
-type Case struct {
-	Name     string
-	Messages []wire.Message
-	Expect   []expect.Expectation
-}
-
-// AllCases returns the scenario's cases, of which there is at least one.
-func AllCases(s *Scenario) []Case { return s.cases }
-
-// FindCase returns the named case. An empty name means the first.
-func FindCase(s *Scenario, name string) (Case, error) {
-	if i := slices.IndexFunc(s.cases, func(c Case) bool { return c.Name == name || name == "" }); i >= 0 {
-		return s.cases[i], nil
-	}
-	have := "the scenario has " + cmp.Or(strings.Join(s.Cases(), ", "), "no cases")
-	return Case{}, Errorf(s, "there is no case %q; %s", name, document.Suggest(name, s.Cases(), have))
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemaplay/schemaplay/engine/internal/attachment"
 	"github.com/schemaplay/schemaplay/engine/internal/client"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
@@ -26,6 +27,7 @@ const plainPrompt = "Hello."
 
 // newOutline lays out what a run was asked.
 func newOutline(s *scenario.Scenario, r *run.Run) outline {
+	s = s.For(r.Column)
 	stored := jsonvalue.ParseOrString(string(s.JSON()))
 	agent, c := scenario.Resolve(s, r.Column).Agent, r.Column
 	asked, _ := scenario.FindCase(s, r.Case)
@@ -33,7 +35,7 @@ func newOutline(s *scenario.Scenario, r *run.Run) outline {
 	if agent.System != "" {
 		root.Set("system", jsonvalue.From(strings.Split(agent.System, "\n\n")))
 	}
-	setMessages(root, asked.Messages)
+	setMessages(root, asked)
 	outputs := xslices.Map(agent.Outputs, func(o scenario.Output) *document.Node {
 		return jsonvalue.Object("name", o.Name(), "description", textOrNil(o.Description()), "schema", o.JSON())
 	})
@@ -47,7 +49,8 @@ func newOutline(s *scenario.Scenario, r *run.Run) outline {
 		}
 	}
 	if finding.ExpectationFailed.Is(r.Findings[0]) {
-		root.Set("expect", expectation(stored, slices.Index(s.Cases(), r.Case)))
+		root.Set("expect", expectation(stored, slices.Index(s.Cases(), r.Case), asked.Label))
+		root.Set("compare", cmp.Or(stored.Get("compare"), jsonvalue.Object()))
 	}
 	setColumn(root, c)
 	return outline{root}
@@ -63,7 +66,8 @@ func textOrNil(text string) *document.Node {
 	return document.NewString(text)
 }
 
-func setMessages(root *document.Node, messages []wire.Message) {
+func setMessages(root *document.Node, asked scenario.Case) {
+	messages, _ := asked.Opening() // it has just been sent
 	last := xslices.Last(messages)
 	if last.Role == wire.User {
 		messages = messages[:len(messages)-1]
@@ -74,11 +78,16 @@ func setMessages(root *document.Node, messages []wire.Message) {
 	if last.Role == wire.User {
 		root.Set("prompt", document.NewString(last.Text))
 	}
+	root.Set("files", jsonvalue.Array(xslices.Map(last.Files, attachment.Inline)...))
 }
 
 // expectation returns what a stored scenario expects of one of its cases.
-func expectation(stored *document.Node, index int) *document.Node {
-	return cmp.Or(stored.At(fmt.Sprintf("/cases/%d/expect", index)), stored.Get("expect"), jsonvalue.Object())
+func expectation(stored *document.Node, index int, label *document.Node) *document.Node {
+	expected := cmp.Or(stored.At(fmt.Sprintf("/cases/%d/expect", index)), stored.Get("expect"), jsonvalue.Object())
+	if label != nil {
+		expected.Set("value", label)
+	}
+	return expected
 }
 
 func setColumn(root *document.Node, c column.Column) {
@@ -115,18 +124,18 @@ type removal map[*document.Node]bool
 // without returns the scenario file that is left after a removal.
 func (o outline) without(removed removal) *document.Node {
 	doc := removed.copy(o.root)
+	if removed[o.root.Get("prompt")] {
+		doc.Members = slices.Insert(doc.Members, 0, document.Member{Key: "prompt", Value: document.NewString(plainPrompt)})
+	}
 	if system := doc.Get("system"); system != nil && len(system.Items) > 0 {
 		paragraphs := xslices.Map(system.Items, func(p *document.Node) string { return p.Text })
 		doc.Set("system", document.NewString(strings.Join(paragraphs, "\n\n")))
-	}
-	if removed[o.root.Get("prompt")] {
-		doc.Set("prompt", document.NewString(plainPrompt))
 	}
 	if outputs := doc.Get("schema"); len(outputs.Items) == 1 {
 		doc.Set("schema", outputs.Items[0])
 	}
 	dropEmpty(doc.Get("options"), "extra_body")
-	dropEmpty(doc, "system", "messages", "schema", "tools", "subagents", "checks", "remedies", "options")
+	dropEmpty(doc, "system", "messages", "files", "compare", "schema", "tools", "subagents", "checks", "remedies", "options")
 	return doc
 }
 

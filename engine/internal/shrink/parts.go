@@ -54,6 +54,7 @@ func (o outline) parts(refused bool) (parts []*part) {
 	}
 	listed(kindSystem, "system")
 	listed(kindMessage, "messages")
+	listed(kindMessage, "files")
 	if prompt := o.root.Get("prompt"); prompt != nil && refused {
 		parts = append(parts, newPart(kindMessage, "", "/prompt", prompt))
 	}

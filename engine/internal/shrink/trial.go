@@ -3,7 +3,6 @@ package shrink
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/schemaplay/schemaplay/engine/internal/budget"
@@ -13,6 +12,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/run"
 	"github.com/schemaplay/schemaplay/engine/internal/scenario"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
@@ -36,7 +36,7 @@ type signature struct {
 	words   string
 }
 
-var changeable = regexp.MustCompile(`\w*\d\w*`)
+var changeable = xstrings.Pattern(`\w*\d\w*`)
 
 func signatureOf(r *run.Run) signature {
 	if r.Status == run.Pass {
@@ -49,7 +49,7 @@ func signatureOf(r *run.Run) signature {
 		if !finding.GenerationRejected.Is(cause) { // that one quotes the model
 			// A message that lists every fault grows shorter as they go, so only its start counts.
 			first, _, _ := strings.Cut(f.Message, "\n")
-			s.words = changeable.ReplaceAllString(first, "")
+			s.words = changeable().ReplaceAllString(first, "")
 		}
 	}
 	return s

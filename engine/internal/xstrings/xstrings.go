@@ -2,8 +2,10 @@
 package xstrings
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -49,4 +51,9 @@ func JoinParagraphs(first, second string) string {
 		return first + second
 	}
 	return strings.TrimRight(first, "\n") + "\n\n" + second
+}
+
+// Pattern returns a regular expression that is compiled at its first use, so that it adds nothing to start-up.
+func Pattern(source string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }

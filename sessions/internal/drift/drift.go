@@ -5,6 +5,8 @@ package drift
 import (
 	"bytes"
 	"cmp"
+	"fmt"
+	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -39,11 +41,15 @@ func (c *Comparison) HasCase(name string) bool {
 // Diff returns a unified diff from what a run was asked to what it would be
 // asked today with the given column. It is empty if they are the same.
 func (c *Comparison) Diff(run *engine.Run, column engine.Column) string {
-	before, after := c.recorded.ofRun(run.Case, run.Column), c.today.ofRun(run.Case, column)
-	if c.sameCommon && same(before, after) {
+	if c.Same(run, column) {
 		return ""
 	}
-	return Values(c.recorded.withCommon(before), c.today.withCommon(after))
+	return Values(c.recorded.withCommon(c.recorded.ofRun(run.Case, run.Column)), c.today.withCommon(c.today.ofRun(run.Case, column)))
+}
+
+// Same reports whether a run would be asked the same today, with the given column.
+func (c *Comparison) Same(run *engine.Run, column engine.Column) bool {
+	return c.sameCommon && same(c.recorded.ofRun(run.Case, run.Column), c.today.ofRun(run.Case, column))
 }
 
 // Values returns a unified diff of two values, written as YAML.
@@ -56,6 +62,8 @@ type inputs struct {
 	common *document.Node
 	// cases holds each case by name. A scenario with only a prompt has nil under "".
 	cases map[string]*document.Node
+	// own holds, by label, the inputs that a column has in place of the common ones.
+	own map[string][]document.Member
 }
 
 // settingKeys are compared as the run's column resolves them, not as they are written.
@@ -68,7 +76,17 @@ func inputsOf(s *engine.Scenario) inputs {
 	for i, name := range s.Cases() {
 		if in.cases[name] = nil; i < len(cases) {
 			cases[i].Delete("expect")
+			cases[i].Delete("fields")
 			in.cases[name] = cases[i]
+		}
+	}
+	in.own = map[string][]document.Member{}
+	for i, c := range s.Columns() {
+		entry := cmp.Or(root.At(fmt.Sprint("/models/", i)), new(document.Node))
+		for _, m := range entry.Members {
+			if m.Key != "model" && m.Key != "label" && !slices.Contains(settingKeys, m.Key) {
+				in.own[c.Label] = append(in.own[c.Label], m)
+			}
 		}
 	}
 	deleteUnsent(root)
@@ -81,7 +99,7 @@ func inputsOf(s *engine.Scenario) inputs {
 // deleteUnsent removes the keys that shape no request from a scenario, its
 // subagents and its scenes. Expectations and checks are judged afresh instead.
 func deleteUnsent(agent *document.Node) {
-	for _, key := range []string{"cases", "models", "expect", "checks", "$schema"} {
+	for _, key := range []string{"cases", "models", "expect", "checks", "compare", "$schema"} {
 		agent.Delete(key)
 	}
 	for _, subagent := range items(agent.Get("subagents")) {
@@ -117,6 +135,9 @@ func (in inputs) ofRun(caseName string, column engine.Column) *document.Node {
 	n, settings := &document.Node{Kind: document.Object}, jsonx.Parse(sessionfile.Settings(column))
 	if c := in.cases[caseName]; c != nil {
 		n.Set("case", c.Clone())
+	}
+	if own := in.own[column.Label]; own != nil {
+		n.Set("column", (&document.Node{Kind: document.Object, Members: own}).Clone())
 	}
 	for _, key := range settingKeys {
 		n.Set(key, cmp.Or(settings.Get(key), jsonx.Parse(nil)))

@@ -40,6 +40,19 @@ func WithStoredImports(today, stored *engine.Scenario) (*engine.Scenario, error)
 		return today, nil
 	}
 	root := jsonx.Parse(today.JSON())
+	fillAll(root, imported)
+	// A file of cases is read by the types of the schema's fields.
+	if cases := today.Document().Get("cases"); cases != nil && cases.Kind == document.String {
+		typed, err := today.With("schema", root.Get("schema"))
+		if err != nil {
+			return nil, err
+		}
+		root.Set("cases", jsonx.Parse(typed.JSON()).Get("cases"))
+	}
+	return sessionfile.RestoreScenario(today.Path(), today.Name(), root.JSON(), nil)
+}
+
+func fillAll(root *document.Node, imported map[string][]*document.Node) {
 	visit(root, func(n *document.Node) {
 		var items []*document.Node
 		for _, item := range n.Items {
@@ -54,7 +67,6 @@ func WithStoredImports(today, stored *engine.Scenario) (*engine.Scenario, error)
 			}
 		}
 	})
-	return sessionfile.RestoreScenario(today.Path(), today.Name(), root.JSON(), nil)
 }
 
 // fill returns what a reference was imported as, which for a union is several

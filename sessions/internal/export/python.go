@@ -101,7 +101,7 @@ func (s *script) agentFor(turn *engine.Turn, depth int, path []*agent) *agent {
 	a := &agent{Function: fmt.Sprint("agent_", len(s.Agents)+1), Name: turn.Agent}
 	switch {
 	case len(path) == 0:
-		a.config = parse(s.Run.Scenario.JSON())
+		a.config = parse(s.Run.Scenario.For(s.Run.Column).JSON())
 	case depth == 0:
 		route := path[0].config.Get("route")
 		a.Scene, a.config = true, cmp.Or(route.Get("to").Get(a.Name), route.Get("default"))

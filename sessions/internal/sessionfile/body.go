@@ -23,6 +23,10 @@ type body struct {
 	JSON json.RawMessage `json:"json,omitempty"`
 	// Text holds any other body, split after each event or else each line.
 	Text []text `json:"text,omitempty"`
+	// Parts holds a request that repeats much of an earlier one, or has a long text in it.
+	Parts []part `json:"parts,omitempty"`
+	// whole is a request before it is split into parts, and after they are joined.
+	whole []byte
 }
 
 func newBody(raw []byte) body {
@@ -49,6 +53,9 @@ func newBody(raw []byte) body {
 }
 
 func (b body) bytes() []byte {
+	if b.whole != nil {
+		return b.whole
+	}
 	raw := jsonx.Compact(b.JSON)
 	for _, piece := range b.Text {
 		raw = append(raw, piece...)

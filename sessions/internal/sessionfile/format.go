@@ -11,8 +11,9 @@ import (
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
-// newestFormat is the newest format that can be read.
-const newestFormat = 1
+// newestFormat is the newest format that can be read. A file that has no request
+// in parts is written as format 1, which earlier releases read too.
+const newestFormat = 2
 
 // A file is a session as stored. These types are the format, which
 // docs/session-format.md describes: a field may be added, but none renamed or
@@ -22,6 +23,8 @@ type file struct {
 	Format    int              `json:"format"`
 	Scenarios []storedScenario `json:"scenarios"`
 	Runs      []storedRun      `json:"runs"`
+	// Shared holds the long texts that requests refer to, by digest.
+	Shared map[string]text `json:"shared,omitempty"`
 	// Timing has a list for each run, with an entry for each of its exchanges.
 	// It differs on every recording, so it comes last, where it does not clutter a diff.
 	Timing [][]storedTiming `json:"timing"`
@@ -51,10 +54,19 @@ type storedRun struct {
 	Value     json.RawMessage `json:"value,omitempty"`
 	Retries   int             `json:"retries"`
 	Findings  []storedFinding `json:"findings"`
+	Fields    []storedLeaf    `json:"fields,omitzero"`
 	LangChain string          `json:"langchain,omitempty"`
 
 	App   *storedApp   `json:"app,omitempty"`
 	Turns []storedTurn `json:"turns"`
+}
+
+type storedLeaf struct {
+	Path     string             `json:"path"`
+	Field    string             `json:"field"`
+	Outcome  engine.LeafOutcome `json:"outcome"`
+	Expected json.RawMessage    `json:"expected,omitempty"`
+	Actual   json.RawMessage    `json:"actual,omitempty"`
 }
 
 type storedApp struct {

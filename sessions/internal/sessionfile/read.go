@@ -4,6 +4,7 @@ package sessionfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,10 +35,18 @@ func Read(path string) ([]*engine.Run, error) {
 	return f.restoreRuns(scenarios), nil
 }
 
-// Check returns the error that [Read] would return, at less cost.
-func Check(path string) error {
-	_, _, err := read(path)
-	return err
+// Check returns the error that [Read] would return, at less cost, and counts the runs that passed or failed.
+func Check(path string) (judged int, err error) {
+	f, _, err := read(path)
+	if err != nil {
+		return 0, err
+	}
+	for _, run := range f.Runs {
+		if run.Status != engine.Error {
+			judged++
+		}
+	}
+	return judged, nil
 }
 
 // Sniff returns nil if the file starts like a session of any format.
@@ -58,7 +67,7 @@ func read(path string) (*file, []*engine.Scenario, error) {
 		return nil, nil, err
 	}
 	scenarios, err := f.restoreScenarios(filepath.Dir(path))
-	if err != nil {
+	if err = cmp.Or(err, f.join()); err != nil {
 		return nil, nil, damaged(path, 0, err)
 	}
 	return f, scenarios, nil

@@ -84,6 +84,13 @@ func (r storedRun) restore(scenario *engine.Scenario) *engine.Run {
 		Status: r.Status, Schema: r.Schema, Value: jsonx.Compact(r.Value), Retries: r.Retries, LangChain: r.LangChain,
 		Findings: slicesx.Map(r.Findings, func(f storedFinding) engine.Finding { return engine.Finding(f) }),
 	}
+	if r.Fields != nil {
+		run.Fields = make([]engine.Leaf, len(r.Fields))
+	}
+	for i, leaf := range r.Fields {
+		leaf.Expected, leaf.Actual = jsonx.Compact(leaf.Expected), jsonx.Compact(leaf.Actual)
+		run.Fields[i] = engine.Leaf(leaf)
+	}
 	return run
 }
 

@@ -13,27 +13,6 @@ import (
 	"github.com/schemaplay/schemaplay/sessions/internal/slicesx"
 )
 
-// store converts runs for a file in dir.
-func store(runs []*engine.Run, dir string) *file {
-	f := &file{Format: newestFormat, Scenarios: []storedScenario{}, Runs: []storedRun{}, Timing: [][]storedTiming{}}
-	places, byText := map[*engine.Scenario]int{}, map[string]int{}
-	for _, run := range runs {
-		place, ok := places[run.Scenario]
-		if !ok {
-			stored := storeScenario(run.Scenario, dir)
-			text := string(jsonx.Marshal(stored))
-			if place, ok = byText[text]; !ok {
-				place = len(f.Scenarios)
-				f.Scenarios, byText[text] = append(f.Scenarios, stored), place
-			}
-			places[run.Scenario] = place
-		}
-		f.Runs = append(f.Runs, storeRun(run, place))
-		f.Timing = append(f.Timing, storeTiming(run))
-	}
-	return f
-}
-
 func storeScenario(s *engine.Scenario, dir string) storedScenario {
 	stored := storedScenario{Name: s.Name(), Resolved: s.JSON()}
 	if stored.Overrides = s.Overrides(); s.Path() != "" {
@@ -97,10 +76,18 @@ func storeRun(r *engine.Run, scenario int) storedRun {
 		Case: r.Case, Repeat: r.Repeat,
 		Status: r.Status, Schema: r.Schema, Value: bytes.ToValidUTF8(r.Value, []byte("\uFFFD")), Retries: r.Retries,
 		Findings:  append([]storedFinding{}, slicesx.Map(r.Findings, storeFinding)...),
+		Fields:    storeFields(r.Fields),
 		LangChain: r.LangChain,
 		App:       (*storedApp)(r.App),
 		Turns:     slicesx.Map(r.Turns, storeTurn),
 	}
+}
+
+func storeFields(leaves []engine.Leaf) []storedLeaf {
+	if leaves == nil {
+		return nil
+	}
+	return append([]storedLeaf{}, slicesx.Map(leaves, func(l engine.Leaf) storedLeaf { return storedLeaf(l) })...)
 }
 
 func storeFinding(f engine.Finding) storedFinding { return storedFinding(f) }
@@ -132,7 +119,7 @@ func storeModel(m providers.Info) storedModel {
 
 func storeExchange(e wire.Exchange) storedExchange {
 	return storedExchange{
-		Wire: e.Codec, Route: e.Route, RequestHeader: e.RequestHeader, Request: newBody(e.Request),
+		Wire: e.Codec, Route: e.Route, RequestHeader: e.RequestHeader, Request: body{whole: e.Request},
 		Status: e.Status, ReplyHeader: e.ReplyHeader, Reply: newBody(e.Body), Fault: (*storedFault)(e.Fault),
 	}
 }

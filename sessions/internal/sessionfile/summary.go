@@ -34,6 +34,8 @@ func Summarize(path string) (Summary, error) {
 		s.Cause = run.Findings[0].Code
 	}
 	if len(run.Turns) > 0 {
+		f.Runs = []storedRun{{Turns: run.Turns[:1]}}
+		_ = f.join()                                                       // as below
 		s.Request, _ = run.Turns[0].Exchanges[0].restore().DecodeRequest() // one that is not valid has no prompt to show
 	}
 	return s, nil

@@ -1,18 +1,24 @@
 package sessionfile
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/schemas/document"
-	"github.com/schemaplay/schemaplay/sessions/internal/mask"
+	"github.com/schemaplay/schemaplay/sessions/internal/jsonx"
 )
 
 // Permissions are those of a new file and of any folders that are made for it.
@@ -26,54 +32,197 @@ var (
 
 // Write replaces the file at path in one step, with the catalog's keys masked.
 func Write(path string, runs []*engine.Run, catalog *providers.Catalog, perm Permissions) error {
-	f := store(runs, filepath.Dir(path))
-	if err := cmp.Or(f.check(), f.mask(catalog)); err != nil {
-		return fmt.Errorf("%s: not saved: %w", path, err)
+	b := newBuilder(new(memory), 0, filepath.Dir(path), catalog)
+	for i, run := range runs {
+		if err := b.Add(i, run); err != nil {
+			return fmt.Errorf("%s: not saved: %w", path, err)
+		}
 	}
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(f); err != nil {
-		return fmt.Errorf("%s: not saved: %w", path, err)
+	return b.WriteSession(path, perm)
+}
+
+// A store holds the lines of a [Builder].
+type store interface {
+	io.Writer
+	io.ReaderAt
+}
+
+type memory struct{ bytes.Buffer }
+
+func (m *memory) ReadAt(p []byte, offset int64) (int, error) { return copy(p, m.Bytes()[offset:]), nil }
+
+// A Builder takes runs in any order, and puts each in its store at once, as lines of a
+// journal. It keeps only where they are, so a session of any size needs little memory.
+type Builder struct {
+	store   store
+	size    int64
+	dir     string
+	catalog *providers.Catalog
+	err     error
+
+	format          int
+	scenarios       []span
+	scenarioIndex   map[*engine.Scenario]int
+	scenarioDigests map[[sha256.Size]byte]int
+	shared          map[string]span
+	runs            map[int]builtRun
+}
+
+// A span is the place of a JSON value in a store.
+type span struct {
+	offset int64
+	length int
+}
+
+type builtRun struct {
+	run, timing span
+	judged      bool
+}
+
+func newBuilder(s store, size int64, dir string, catalog *providers.Catalog) *Builder {
+	return &Builder{
+		store: s, size: size, dir: dir, catalog: catalog, format: 1, shared: map[string]span{}, runs: map[int]builtRun{},
+		scenarioIndex: map[*engine.Scenario]int{}, scenarioDigests: map[[sha256.Size]byte]int{},
 	}
-	if out.Len() > maxFileSize {
-		return fmt.Errorf("%s: not saved: a session holds at most 1 GiB; save fewer runs", path)
+}
+
+// Add stores a run under its place in the session, unless that place is taken.
+func (b *Builder) Add(place int, run *engine.Run) error {
+	if _, taken := b.runs[place]; taken {
+		return nil
 	}
+	index, err := b.scenario(run.Scenario)
+	stored := storeRun(run, index)
+	if err = cmp.Or(err, stored.check(index+1)); err != nil {
+		return fmt.Errorf("run %d: %w", place+1, err)
+	}
+	if stored.mask(b.catalog); stored.split(b.share) {
+		b.format = newestFormat
+	}
+	spans := b.line(member{"run", stored}, member{"timing", storeTiming(run)})
+	if b.err == nil {
+		b.runs[place] = builtRun{spans[0], spans[1], run.Status != engine.Error}
+	}
+	return b.err
+}
+
+// Counts returns how many runs there are, and how many of them passed or failed.
+func (b *Builder) Counts() (runs, judged int) {
+	for _, r := range b.runs {
+		if r.judged {
+			judged++
+		}
+	}
+	return len(b.runs), judged
+}
+
+func (b *Builder) scenario(s *engine.Scenario) (int, error) {
+	if index, ok := b.scenarioIndex[s]; ok {
+		return index, nil
+	}
+	stored := storeScenario(s, b.dir)
+	if err := stored.mask(b.catalog); err != nil {
+		return 0, err
+	}
+	digest := sha256.Sum256(jsonx.Marshal(stored))
+	index, ok := b.scenarioDigests[digest]
+	if !ok {
+		index, b.scenarios = len(b.scenarios), append(b.scenarios, b.line(member{"scenario", stored})...)
+	}
+	b.scenarioIndex[s], b.scenarioDigests[digest] = index, index
+	return index, nil
+}
+
+func (b *Builder) share(long []byte) string {
+	digest := fmt.Sprintf("%.16x", sha256.Sum256(long))
+	if _, ok := b.shared[digest]; !ok {
+		b.shared[digest] = b.line(member{"digest", digest}, member{"shared", text(long)})[1]
+	}
+	return digest
+}
+
+type member struct {
+	key   string
+	value any
+}
+
+// line stores one object in one write, and returns the place of each value.
+func (b *Builder) line(members ...member) (spans []span) {
+	line, separator := []byte(nil), '{'
+	for _, m := range members {
+		value := jsonx.Marshal(m.value)
+		line, separator = fmt.Appendf(line, "%c%q:", separator, m.key), ','
+		spans, line = append(spans, span{b.size + int64(len(line)), len(value)}), append(line, value...)
+	}
+	if b.err == nil {
+		var n int
+		n, b.err = b.store.Write(append(line, "}\n"...))
+		b.size += int64(n)
+	}
+	return spans
+}
+
+// WriteSession replaces the file at path in one step with the runs so far, in the order of their places.
+func (b *Builder) WriteSession(path string, perm Permissions) error {
 	if err := os.MkdirAll(filepath.Dir(path), perm.Dir); err != nil {
 		return fmt.Errorf("%s: not saved: %w", path, err)
 	}
-	return document.Write(path, out.Bytes(), perm.File)
+	var runs, timing, shared []span
+	for _, place := range slices.Sorted(maps.Keys(b.runs)) {
+		runs, timing = append(runs, b.runs[place].run), append(timing, b.runs[place].timing)
+	}
+	digests := slices.Sorted(maps.Keys(b.shared))
+	for _, digest := range digests {
+		shared = append(shared, b.shared[digest])
+	}
+	return document.WriteWith(path, perm.File, func(w io.Writer) error {
+		p := printer{from: b.store, to: bufio.NewWriter(w)}
+		fmt.Fprintf(p.to, "{\n  \"format\": %d", b.format)
+		p.section("scenarios", "[]", b.scenarios, nil)
+		p.section("runs", "[]", runs, nil)
+		if len(shared) > 0 {
+			p.section("shared", "{}", shared, digests)
+		}
+		p.section("timing", "[]", timing, nil)
+		fmt.Fprint(p.to, "\n}\n")
+		return cmp.Or(p.err, p.to.Flush())
+	})
 }
 
-// mask hides the keys that the user wrote into a scenario, there and in every
-// field that quotes it. Exchanges and tool results were masked as they were made.
-func (f *file) mask(catalog *providers.Catalog) error {
-	for i, s := range f.Scenarios {
-		masked := mask.JSON(s.Resolved, catalog)
-		if bytes.Equal(masked, s.Resolved) {
-			continue
+// A printer copies values from a store into an indented file.
+type printer struct {
+	from io.ReaderAt
+	to   *bufio.Writer
+	size int
+	err  error
+}
+
+// section prints one top-level list, or an object if it has keys.
+func (p *printer) section(name, brackets string, values []span, keys []string) {
+	const indent = "    "
+	fmt.Fprintf(p.to, ",\n  %q: %c", name, brackets[0])
+	var compact []byte
+	var indented bytes.Buffer
+	for i, value := range values {
+		if indented.Reset(); i > 0 {
+			indented.WriteByte(',')
 		}
-		if _, err := engine.Restore("", masked); err != nil {
-			return fmt.Errorf("the scenario holds a key where asterisks cannot stand for it (%w); take the key out", err)
+		if indented.WriteString("\n" + indent); keys != nil {
+			fmt.Fprintf(&indented, "%q: ", keys[i])
 		}
-		f.Scenarios[i].Resolved = masked
+		compact = slices.Grow(compact[:0], value.length)[:value.length]
+		_, err := p.from.ReadAt(compact, value.offset)
+		p.err = cmp.Or(p.err, err, json.Indent(&indented, compact, indent, "  "))
+		if p.size += indented.Len(); p.size > maxFileSize {
+			p.err = errors.New("a session holds at most 1 GiB, so save fewer runs")
+		}
+		if p.err != nil {
+			return
+		}
+		_, p.err = indented.WriteTo(p.to)
 	}
-	for i := range f.Runs {
-		r := &f.Runs[i]
-		r.Case, r.Value = catalog.Mask(r.Case), mask.JSON(r.Value, catalog)
-		r.Options.ExtraBody = mask.JSON(r.Options.ExtraBody, catalog)
-		for j := range r.Findings {
-			found := &r.Findings[j]
-			for _, text := range []*string{&found.Message, &found.Evidence, &found.Remedy, &found.Rule} {
-				*text = catalog.Mask(*text)
-			}
-		}
-		for _, turn := range r.Turns {
-			for j, note := range turn.Notes {
-				turn.Notes[j].Text = catalog.Mask(note.Text)
-			}
-		}
+	if len(values) > 0 {
+		fmt.Fprint(p.to, "\n  ")
 	}
-	return nil
+	fmt.Fprint(p.to, brackets[1:])
 }

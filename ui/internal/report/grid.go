@@ -22,7 +22,7 @@ func Grid(tallies []*engine.Tally, catalog *providers.Catalog, width int) []stri
 	for _, t := range tallies {
 		rows = append(rows, newGridRow(t, catalog))
 	}
-	verdict, cause := []string{"passed", "95% CI", "errors"}, []string{"commonest cause"}
+	verdict, cause := []string{"passed", "95% CI", "valid", "fields right", "errors"}, []string{"commonest cause"}
 	measures := []string{"1st try", "retries", "median", "p95", "1st token", "tokens", "cost"}
 	lines := gridTable(slices.Concat(verdict, measures, cause), rows)
 	if !Fits(lines, width) {
@@ -31,7 +31,7 @@ func Grid(tallies []*engine.Tally, catalog *providers.Catalog, width int) []stri
 	if notes := gridNotes(tallies); notes != "" {
 		lines = append(append(lines, ""), Hang("", notes, width)...)
 	}
-	return append(lines, failures(tallies, width)...)
+	return slices.Concat(lines, failures(tallies, width), WorstFields(tallies, width))
 }
 
 // gridTable draws some of the grid's columns, for the rows that have any of them.
@@ -88,6 +88,9 @@ func newGridRow(t *engine.Tally, catalog *providers.Catalog) gridRow {
 		row["passed"], row["95% CI"] = style.Render(fmt.Sprintf("%d/%d %s%%", t.Passed, judged, percent(t.Rate()))), Interval(t)
 		row["1st try"], row["retries"] = percent(float64(t.FirstTry)/float64(judged))+"%", fmt.Sprint(t.Retries)
 		row["median"] = Duration(t.Latency(0.5))
+	}
+	if t.Scores.Runs > 0 {
+		row["valid"], row["fields right"] = fmt.Sprintf("%d/%d", t.Valid, t.Judged()), Accuracy(t.Scores.Total)
 	}
 	if t.Judged() > 1 {
 		row["p95"] = Duration(t.Latency(0.95))
@@ -166,9 +169,12 @@ func failures(rows []*engine.Tally, width int) []string {
 	var causes []shared
 	for _, t := range rows {
 		for _, c := range t.Causes() {
+			if toldByFields(t, c) {
+				continue
+			}
 			where := fmt.Sprintf("%s ×%d", Row(t.Column), c.Count)
 			if c.Cases != nil {
-				where += " on " + text.Line(strings.Join(c.Cases, ", "))
+				where += " on " + someOf(c.Cases)
 			}
 			if i := slices.IndexFunc(causes, func(s shared) bool { return s.Same(c) }); i >= 0 {
 				causes[i].Count += c.Count

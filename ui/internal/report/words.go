@@ -25,7 +25,7 @@ func Title(run *engine.Run) string {
 // Model names a column's model, with its label.
 func Model(c engine.Column, simulated bool) string {
 	name := c.Model
-	if c.Label != "" {
+	if c.Label != "" && c.Label != name {
 		name = strings.TrimSuffix(c.Label+" = "+name, " = ")
 	}
 	if simulated {
@@ -83,4 +83,13 @@ func percent(share float64) string {
 func Interval(t *engine.Tally) string {
 	low, high := t.Interval()
 	return percent(low) + "–" + percent(high) + "%"
+}
+
+// Saved says where runs were saved. kept is the file that holds more good runs from before, or empty.
+func Saved(runs int, noun, path, kept string) string {
+	said := fmt.Sprintf("Saved %s to %s.", text.Count(runs, noun), path)
+	if kept != "" {
+		said += " The earlier file had more good runs, and is kept as " + kept + "."
+	}
+	return text.Line(said)
 }

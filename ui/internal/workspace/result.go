@@ -16,6 +16,8 @@ type Result struct {
 	Started time.Time
 	// Scenario is what is being run.
 	Scenario *engine.Scenario
+	// Label is that of the column that was run.
+	Label string
 	// Stale is set if the scenario has changed since the run.
 	Stale bool
 	// Open marks a recorded conversation that its app has not finished.
@@ -26,7 +28,9 @@ type Result struct {
 	cancel func()
 }
 
-func resultOf(run *engine.Run) *Result { return &Result{Run: run, Scenario: run.Scenario} }
+func resultOf(run *engine.Run) *Result {
+	return &Result{Run: run, Scenario: run.Scenario, Label: run.Label}
+}
 
 // Running reports whether the run is under way. A nil result is not.
 func (r *Result) Running() bool { return r != nil && r.cancel != nil }
@@ -62,7 +66,7 @@ func (r *Result) stop() {
 // Start records that a column has begun a job, which cancel stops. It replaces
 // the column's result for the job's case.
 func (w *Workspace) Start(c *Column, job engine.Job, cancel func()) *Result {
-	r := &Result{Scenario: job.Scenario, Started: time.Now(), inputs: w.inputs, cancel: cancel}
+	r := &Result{Scenario: job.Scenario, Label: job.Column.Label, Started: time.Now(), inputs: w.inputs, cancel: cancel}
 	c.results[job.Case].stop()
 	c.set(job.Case, r)
 	return r

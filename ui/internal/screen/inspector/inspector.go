@@ -62,7 +62,7 @@ func (in *inspector) step(by int) {
 		findings = slices.DeleteFunc(slices.Clone(run.Findings), func(f engine.Finding) bool { return f.Turn != in.turn })
 	}
 	in.Status = fmt.Sprintf("%s turn %d of %d %s", theme.Accent.Render("["), in.turn, turns, theme.Accent.Render("]"))
-	in.SetPages(inspect.Turn(in.record(), findings, in.result.Scenario.Outputs()))
+	in.SetPages(inspect.Turn(in.record(), findings, in.result.Scenario.For(engine.Column{Label: in.result.Label}).Outputs()))
 }
 
 func (in *inspector) record() *engine.Turn { return in.result.Turns()[in.turn-1] }

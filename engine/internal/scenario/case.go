@@ -1,0 +1,83 @@
+package scenario
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine/internal/attachment"
+	"github.com/schemaplay/schemaplay/engine/internal/expect"
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
+	"github.com/schemaplay/schemaplay/engine/internal/score"
+	"github.com/schemaplay/schemaplay/engine/internal/shape"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
+	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
+	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas/document"
+)
+
+// A Case is one conversation to start, and what to expect of it.
+type Case struct {
+	Name     string
+	Messages []wire.Message
+	// Files go with the last message.
+	Files  []attachment.Attachment
+	Expect []expect.Expectation
+	// Label is the expected value, whose fields are scored, or nil. JudgedByField is
+	// set if a field that is not right fails the run.
+	Label         *document.Node
+	JudgedByField bool
+}
+
+// Opening returns the case's messages with its files, which it reads.
+func (c Case) Opening() ([]wire.Message, error) {
+	if len(c.Files) == 0 {
+		return c.Messages, nil
+	}
+	messages := slices.Clone(c.Messages)
+	if xslices.Last(messages).Role != wire.User {
+		messages = append(messages, wire.Message{Role: wire.User})
+	}
+	for _, f := range c.Files {
+		if err := f.AddTo(&messages[len(messages)-1]); err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
+}
+
+func (s *Scenario) setCases(cases []Case) {
+	s.cases, s.caseIndex = cases, make(map[string]int, len(cases))
+	for i, c := range cases {
+		s.caseIndex[c.Name] = i
+	}
+}
+
+// AllCases returns the scenario's cases, of which there is at least one.
+func AllCases(s *Scenario) []Case { return s.cases }
+
+// FindCase returns the named case. An empty name means the first.
+func FindCase(s *Scenario, name string) (Case, error) {
+	if i, ok := s.caseIndex[name]; ok || name == "" {
+		return s.cases[i], nil
+	}
+	have := "the scenario has " + cmp.Or(xstrings.Excerpt(strings.Join(s.Cases(), ", ")), "no cases")
+	return Case{}, Errorf(s, "there is no case %q; %s", name, document.Suggest(name, s.Cases(), have))
+}
+
+// Comparators returns the rules by which the scenario's fields are compared.
+func Comparators(s *Scenario) score.Rules { return s.compare }
+
+// Fields lists the fields of the scenario's outputs, each before those inside it.
+func (s *Scenario) Fields() []shape.Field {
+	var fields []shape.Field
+	for _, o := range s.agent.Outputs {
+		fields = append(fields, shape.Tree(o.Name(), jsonvalue.ParseOrString(string(o.JSON())))...)
+	}
+	return fields
+}
+
+// IsScored reports whether any case has fields to score.
+func (s *Scenario) IsScored() bool {
+	return s.compare.NeedNoLabel() || slices.ContainsFunc(s.cases, func(c Case) bool { return c.Label != nil })
+}

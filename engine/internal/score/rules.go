@@ -1,0 +1,216 @@
+package score
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/schemaplay/schemaplay/schemas"
+	"github.com/schemaplay/schemaplay/schemas/document"
+)
+
+// Rules say how to compare each field, by its dotted name. A field with no rule
+// takes the comparator of the nearest field around it, and at last is exact.
+type Rules map[string]Rule
+
+// A Rule is one entry of a scenario's compare.
+type Rule struct {
+	comparator comparator
+	anyOrder   bool
+	// bound is the tolerance of within, or the threshold of similar.
+	bound   *big.Rat
+	pattern *schemas.Schema
+}
+
+type comparator string
+
+const (
+	inherit  comparator = ""
+	exact    comparator = "exact"
+	text     comparator = "text"
+	ignore   comparator = "ignore"
+	grounded comparator = "grounded"
+	within   comparator = "within"
+	similar  comparator = "similar"
+	matches  comparator = "matches"
+
+	anyOrder = "any-order"
+)
+
+const ruleChoices = "choose exact, text, any-order, grounded, ignore, {within: 0.01}, {similar: 0.8} or {matches: PATTERN}"
+
+// ParseRule reads a comparator, any-order, or a list of the two.
+func ParseRule(n *document.Node) (Rule, error) {
+	entries := []*document.Node{n}
+	if n.Kind == document.Array {
+		entries = n.Items
+	}
+	var r Rule
+	for _, entry := range entries {
+		if entry.Text == anyOrder {
+			r.anyOrder = true
+		} else if r.comparator != inherit {
+			return r, errors.New("a field has one comparator, and may add any-order; remove the others")
+		} else if err := r.parseComparator(entry); err != nil {
+			return r, err
+		}
+	}
+	return r, nil
+}
+
+func (r *Rule) parseComparator(n *document.Node) error {
+	name, argument := n.Text, new(document.Node)
+	if len(n.Members) == 1 {
+		name, argument = n.Members[0].Key, n.Members[0].Value
+	} else if container(n) {
+		return errors.New("this is not one comparator; " + ruleChoices)
+	}
+	r.comparator, r.bound = comparator(name), number(argument)
+	switch r.comparator {
+	case exact, text, ignore, grounded:
+		if n.Kind == document.Object {
+			return fmt.Errorf("%s takes no value; write it as a plain word", name)
+		}
+	case within:
+		if r.bound == nil || r.bound.Sign() < 0 {
+			return errors.New("within takes a number, 0 or more, as in {within: 0.01}")
+		}
+	case similar:
+		if r.bound == nil || r.bound.Sign() < 0 || r.bound.Cmp(big.NewRat(1, 1)) > 0 {
+			return errors.New("similar takes a number from 0 to 1, as in {similar: 0.8}")
+		}
+	case matches:
+		return r.parsePattern(argument)
+	default:
+		known := []string{"exact", "text", anyOrder, "grounded", "ignore", "within", "similar", "matches"}
+		return fmt.Errorf("unknown comparator %q; %s", name, document.Suggest(name, known, ruleChoices))
+	}
+	return nil
+}
+
+// parsePattern makes a schema of a pattern, so that it has the syntax and the
+// time limit of a schema's patterns.
+func (r *Rule) parsePattern(n *document.Node) (err error) {
+	if n.Kind != document.String {
+		return errors.New(`matches takes a regular expression in quotes, as in {matches: "^[A-Z]{2}"}`)
+	}
+	if r.pattern, err = schemas.Parse(fmt.Appendf(nil, `{"type":"string","pattern":%s}`, n.JSON())); err != nil {
+		return fmt.Errorf("%q is not a regular expression; correct it", n.Text)
+	}
+	return nil
+}
+
+func (r Rule) needsNoLabel() bool { return r.comparator == matches || r.comparator == grounded }
+
+// NeedNoLabel reports whether some rule scores a field that has no label.
+func (r Rules) NeedNoLabel() bool {
+	for _, rule := range r {
+		if rule.needsNoLabel() {
+			return true
+		}
+	}
+	return false
+}
+
+// Requirement words what a rule asks of a field that has no label.
+func (r Rules) Requirement(field string) string {
+	for r[field].comparator == inherit && field != Root {
+		if dot := strings.LastIndexByte(field, '.'); dot > 0 {
+			field = field[:dot]
+		} else {
+			field = Root
+		}
+	}
+	switch rule := r[field]; rule.comparator {
+	case matches:
+		schema, _ := document.ParseJSON(rule.pattern.JSON()) // it was built from JSON
+		return "a value that matches " + schema.Get("pattern").Text
+	case grounded:
+		return "a value that appears in what the model was given"
+	}
+	return ""
+}
+
+// judge compares a value that is present with a label that is present or nil.
+func (r Rule) judge(want, got *document.Node, given *Given) (right, known bool) {
+	switch {
+	case container(want) || container(got):
+		return false, true
+	case r.comparator == matches:
+		return len(r.pattern.Validate(document.NewString(got.Text).JSON())) == 0, true
+	case r.comparator == grounded:
+		if found, known := given.contains(got); known {
+			return found, true
+		}
+		return want != nil && r.same(want, got), want != nil
+	}
+	return r.same(want, got), true
+}
+
+// same reports whether two scalars count as one.
+func (r Rule) same(a, b *document.Node) bool {
+	if a.Equal(b) {
+		return true
+	}
+	switch r.comparator {
+	case text, grounded:
+		return squeeze(a.Text) == squeeze(b.Text)
+	case similar:
+		return squeeze(a.Text) == squeeze(b.Text) || similarity(normalize(a.Text), normalize(b.Text)).Cmp(r.bound) >= 0
+	case within:
+		x, y := number(a), number(b)
+		return x != nil && y != nil && x.Abs(x.Sub(x, y)).Cmp(r.bound) <= 0
+	}
+	return false
+}
+
+// number returns the exact value of a number, or of text that is one, or nil. A
+// float would put 0.3 further than 0.1 from 0.2.
+func number(n *document.Node) *big.Rat {
+	const longest = 100
+	literal := strings.TrimSpace(n.Text)
+	f, err := strconv.ParseFloat(literal, 64)
+	if err != nil || math.IsInf(f, 0) || math.IsNaN(f) {
+		return nil
+	}
+	if f == 0 || len(literal) > longest { // 1e-999999 is slow to work out exactly
+		return new(big.Rat).SetFloat64(f)
+	}
+	value, _ := new(big.Rat).SetString(literal)
+	return value
+}
+
+// normalize gives one spelling to texts that differ in letter case, in the
+// amount of space, or in Unicode form.
+func normalize(s string) string {
+	if utf8.RuneCountInString(s) == len(s) {
+		s = strings.ToLower(s)
+	} else {
+		s = norm.NFKC.String(cases.Fold().String(norm.NFKC.String(s)))
+	}
+	return strings.Join(strings.Fields(s), " ")
+}
+
+// squeeze is normalize with no spaces at all, which Chinese text has or lacks at will.
+func squeeze(s string) string { return strings.ReplaceAll(normalize(s), " ", "") }
+
+// maxSimilarLength bounds the quadratic cost of an edit distance.
+const maxSimilarLength = 20_000
+
+// similarity is 1 minus the edit distance over the longer length. It is 0 for
+// texts past [maxSimilarLength].
+func similarity(a, b string) *big.Rat {
+	longer := max(utf8.RuneCountInString(a), utf8.RuneCountInString(b), 1)
+	if longer > maxSimilarLength {
+		return new(big.Rat)
+	}
+	return big.NewRat(int64(longer-levenshtein.ComputeDistance(a, b)), int64(longer))
+}

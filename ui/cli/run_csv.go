@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/schemas/document"
+)
+
+// A runTable is the file of `run --csv`: a row for each run, and a column for each field.
+type runTable struct {
+	// fields holds a JSON Pointer for each column after those about the run.
+	fields []string
+	text   bytes.Buffer
+	rows   *csv.Writer
+}
+
+var runHeaders = []string{"case", "model", "label", "strategy", "repeat", "status", "cause", "accuracy", "mistakes"}
+
+func newRunTable(m engine.Matrix) *runTable {
+	t, header := new(runTable), slices.Clone(runHeaders)
+	for _, c := range m.Columns {
+		var pointers []string // of the fields around the current one
+		for _, f := range m.Scenario.For(c).Fields() {
+			pointers = append(pointers[:f.Depth], document.Pointer("", f.Key))
+			// A list is one cell of JSON.
+			pointer, isList := strings.Join(pointers, ""), strings.Contains(f.Type, "[")
+			if f.InList || f.HasFields && !isList || slices.Contains(t.fields, pointer) {
+				continue
+			}
+			if slices.Contains(runHeaders, f.Name) {
+				f.Name = "value." + f.Name
+			}
+			t.fields, header = append(t.fields, pointer), append(header, f.Name)
+		}
+	}
+	if t.fields == nil {
+		t.fields, header = []string{""}, append(header, "value")
+	}
+	t.text.WriteString("\ufeff") // without it, Excel does not read the file as UTF-8
+	t.rows = csv.NewWriter(&t.text)
+	t.addRow(header)
+	return t
+}
+
+func (t *runTable) add(run *engine.Run) {
+	var cause, accuracy string
+	var mistakes []string
+	if run.Status != engine.Pass && len(run.Findings) > 0 {
+		cause = run.Findings[0].Code
+	}
+	if run.Fields != nil {
+		accuracy = strconv.FormatFloat(engine.CountLeaves(run.Fields).Accuracy(), 'g', 4, 64)
+	}
+	for _, leaf := range run.Fields {
+		if leaf.Outcome != engine.Right {
+			mistakes = append(mistakes, fmt.Sprintf("%s %s (expected %s)", leaf.Path, leaf.Outcome, cmp.Or(string(leaf.Expected), "nothing")))
+		}
+	}
+	row := []string{
+		run.Case, run.Model, run.Label, string(run.Strategy), strconv.Itoa(run.Repeat), string(run.Status), cause, accuracy, strings.Join(mistakes, "; "),
+	}
+	value, _ := document.ParseJSON(run.Value) // a run with no value has empty cells
+	for _, pointer := range t.fields {
+		switch n := value.At(pointer); {
+		case n == nil || n.Kind == document.Null:
+			row = append(row, "")
+		case n.Kind == document.String:
+			row = append(row, n.Text)
+		default:
+			row = append(row, string(n.JSON()))
+		}
+	}
+	t.addRow(row)
+}
+
+// addRow puts an apostrophe before each cell that a spreadsheet would take for a formula.
+func (t *runTable) addRow(cells []string) {
+	for i, cell := range cells {
+		start := strings.TrimSpace(cell)
+		if isNumber := json.Valid([]byte(cell)); !isNumber && strings.IndexAny(start, "=+-@＝＋－＠") == 0 {
+			cells[i] = "'" + cell
+		}
+	}
+	_ = t.rows.Write(cells) // a buffer takes everything
+}
+
+func (t *runTable) write(path string) error {
+	t.rows.Flush()
+	return document.Write(path, t.text.Bytes(), 0o644)
+}

@@ -1,0 +1,155 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/sessions"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+)
+
+// A runReport receives a matrix's runs in order. It keeps none of them.
+type runReport struct {
+	*invocation
+	runFlags
+	progress *progress
+	saver    *sessions.Saver
+	table    *runTable
+
+	size, done int
+	tallies    []engine.Tally
+	comparison engine.Comparison
+	cases      []junitCase
+}
+
+func newRunReport(inv *invocation, f runFlags, m engine.Matrix) *runReport {
+	r := &runReport{invocation: inv, runFlags: f, size: m.Size(), tallies: make([]engine.Tally, len(m.Columns))}
+	if r.progress = inv.startProgress(r.size); f.csv != "" {
+		r.table = newRunTable(m)
+	}
+	return r
+}
+
+// watch returns the matrix with its runs saved as they end, if --save asks for that.
+func (r *runReport) watch(m engine.Matrix) (watched engine.Matrix, err error) {
+	if r.save == "" {
+		return m, nil
+	}
+	if r.saver, err = sessions.NewSaver(r.save, r.cachedCatalog); err != nil {
+		return m, err
+	}
+	m, known, err := r.saver.Watch(m, r.resume)
+	if r.resume && err == nil {
+		r.progress.suspend(func() { r.logf("Resuming: %d of %s are done already.", known, text.Count(r.size, "run")) })
+		r.progress.expectKnown(known)
+	}
+	return m, err
+}
+
+// count shows a run in the progress line.
+func (r *runReport) count(_ int, run *engine.Run) {
+	if r.progress.count(run.Status); r.progress.width > 0 {
+		var one engine.Tally
+		one.Add(run)
+		r.progress.addCost(one.Cost(r.cachedCatalog))
+	}
+}
+
+func (r *runReport) add(column int, run *engine.Run) {
+	if r.tallies[column].Add(run); len(r.tallies) > 1 {
+		r.comparison.Add(column, run)
+	}
+	switch {
+	case r.json:
+		if r.width > 0 {
+			r.progress.stop() // it would draw over the line that the JSON leaves open
+		}
+		r.printRunJSON(run)
+	case r.verbose, r.size == 1:
+		r.progress.suspend(func() {
+			if r.done > 0 {
+				r.print("")
+			}
+			r.print(report.Transcript(run, r.width)...)
+		})
+	}
+	if r.junit != "" {
+		r.cases = append(r.cases, junitCaseOf(run))
+	}
+	if r.table != nil {
+		r.table.add(run)
+	}
+	r.done++
+}
+
+// rows returns the tallies that have runs.
+func (r *runReport) rows() []*engine.Tally {
+	var rows []*engine.Tally
+	for i := range r.tallies {
+		if r.tallies[i].Runs > 0 {
+			rows = append(rows, &r.tallies[i])
+		}
+	}
+	return rows
+}
+
+func (r *runReport) finish(interrupted bool) {
+	switch {
+	case r.json:
+		r.printSummaryJSON(interrupted)
+	case r.size > 1 && r.done > 0:
+		if r.verbose {
+			r.print("")
+		}
+		r.print(report.Grid(r.rows(), r.cachedCatalog, r.width)...)
+		r.print(report.Comparison(&r.comparison, r.width)...)
+	}
+}
+
+func (r *runReport) writeFiles(name string) error {
+	errs := []error{r.writeSession()}
+	if r.junit != "" {
+		errs = append(errs, writeJUnit(r.junit, name, r.cases))
+	}
+	if r.table != nil {
+		errs = append(errs, r.table.write(r.csv))
+	}
+	return errors.Join(errs...)
+}
+
+func (r *runReport) writeSession() error {
+	if r.saver == nil {
+		return nil
+	}
+	saved, err := r.saver.Finish()
+	if err == nil {
+		r.logSaved(saved, "run")
+	}
+	return err
+}
+
+// verdict compares each row with --min-pass and --min-accuracy. With neither, every run must pass.
+// Runs in error are left out of the rates, and count only if they could have brought one too low.
+func (r *runReport) verdict(interrupted bool) error {
+	least, given := float64(r.minPass), r.flags.Changed("min-pass")
+	if !given && !r.flags.Changed("min-accuracy") {
+		least = 1
+	}
+	failed, errored := false, interrupted
+	for _, t := range r.rows() {
+		if t.Judged() > 0 && t.Rate() < least {
+			if failed = true; given {
+				r.logf("%s passed %d of %d, below --min-pass %s.", report.Row(t.Column), t.Passed, t.Judged(), r.minPass.String())
+			}
+		}
+		scores := t.Scores.Total
+		if scores.Accuracy() < float64(r.minAccuracy) {
+			failed = true
+			r.logf("%s had %d of %d fields right, below --min-accuracy %s.", report.Row(t.Column), scores.Right, scores.Leaves(), r.minAccuracy.String())
+		}
+		judged := float64(t.Judged()) / float64(t.Runs)
+		errored = errored || judged == 0 || float64(t.Passed)/float64(t.Runs) < least || scores.Accuracy()*judged < float64(r.minAccuracy)
+	}
+	return exitFor(failed, errored)
+}
