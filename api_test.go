@@ -122,6 +122,11 @@ func describeType(name string, t types.Type) []string {
 }
 
 // typeText writes a type without the names of parameters and results.
-func typeText(t types.Type) string { return parameterName.ReplaceAllString(t.String(), "$1$2") }
+func typeText(t types.Type) string {
+	return soleResult.ReplaceAllString(parameterName.ReplaceAllString(t.String(), "$1$2"), ") $1")
+}
 
-var parameterName = regexp.MustCompile(`(\(|, )[a-z_]\w* ([^(])`)
+var (
+	parameterName = regexp.MustCompile(`(\(|, )#?[a-z_]\w* ([^(])`)
+	soleResult    = regexp.MustCompile(`\) \(([^,()]+)\)$`)
+)

@@ -21,6 +21,8 @@ import (
 
 const (
 	historyLimit = 64 << 20
+	// manyCases is the most cases that are stored with each run of a scenario. Beyond it, only the run's own is.
+	manyCases    = 20
 	historyStamp = "20060102T150405.000000000Z"
 )
 
@@ -75,6 +77,10 @@ func OpenHistory() (*History, error) {
 func (h *History) Slot(catalog *providers.Catalog) func(*engine.Run) error {
 	path := filepath.Join(h.dir, time.Now().UTC().Format(historyStamp)+"-"+rand.Text()[:8]+".json")
 	return func(run *engine.Run) error {
+		if run.Scenario.CaseCount() > manyCases {
+			run = new(*run)
+			run.Scenario = run.Scenario.Only(run.Case)
+		}
 		if err := sessionfile.Write(path, []*engine.Run{run}, catalog, sessionfile.Private); err != nil {
 			return fmt.Errorf("the history is not being kept: %w", err)
 		}

@@ -41,7 +41,7 @@ func TestResumeAsksOnlyForWhatIsMissingOrOutOfDate(t *testing.T) {
 	watched(t, path, parcel+"cases: [{name: a}, {name: b}, {name: c}]", false, false) // as if it were killed
 	put(t, path+".partial", get(path+".partial")+`{"run":{"scen`)
 
-	const later = "cases: [{name: a, fields: {town: Paris}}, {name: b, prompt: And P8?}, {name: c}, {name: d}]"
+	const later = "cases: [{name: a, fields: {town: Paris}}, {name: b, prompt: And P8}, {name: c}, {name: d}]"
 	if asked := watched(t, path, parcel+later, true, true); !slices.Equal(asked, []string{"b", "d"}) {
 		t.Errorf("asked for %q", asked)
 	}

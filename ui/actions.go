@@ -7,6 +7,7 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/find"
 	"github.com/schemaplay/schemaplay/ui/internal/scenarioedit"
 	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/change"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/files"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/fix"
@@ -16,12 +17,60 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/screen/probe"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/save"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/settings"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/shrink"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/tune"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/validate"
 	"github.com/schemaplay/schemaplay/ui/internal/text"
 	"github.com/schemaplay/schemaplay/ui/internal/workspace"
 )
 
 // The actions here open a screen with the parts of the playground that it needs.
+
+// run runs what is in view: the cases of the grid, or else one case.
+func (p *playground) run() {
+	if p.home.ShowsGrid() {
+		p.home.Grid.Run(p.workspace.Own()...)
+	} else {
+		p.launcher.RunAll()
+	}
+}
+
+// finished says what an edit did, once the runs after it have ended.
+func (p *playground) finished() {
+	if summary := change.Summary(p.workspace); summary != "" && p.shell.Top() == p.home {
+		p.shell.Notify(summary)
+	}
+}
+
+func (p *playground) undo() {
+	what, err := p.workspace.Undo()
+	if err != nil {
+		p.shell.Fail(err)
+		return
+	}
+	p.shell.Notify("Undid " + what + ".")
+}
+
+// trouble returns a column whose run did not pass, the focused one if it can, or nil.
+func (p *playground) trouble() *workspace.Column {
+	if c := p.workspace.Focused(); c != nil && c.Run() != nil && c.Run().Status != engine.Pass {
+		return c
+	}
+	return p.workspace.Failure()
+}
+
+func (p *playground) checkTrouble() string {
+	return screen.Unless(p.trouble() != nil, "No column has failed on this case, so there is nothing to shrink.")
+}
+
+func (p *playground) shrink() { shrink.Open(p.shell, p.workspace, p.launcher, p.trouble()) }
+
+func (p *playground) checkLabels() string {
+	d := p.workspace.Draft()
+	return screen.Unless(d.CaseCount() > 1 && (len(d.Commands()) > 0 || d.IsScored()), "Tuning needs cases with expected values.")
+}
+
+func (p *playground) tune() { tune.Open(p.shell, p.workspace, p.launcher) }
 
 func (p *playground) fix() { fix.Open(p.shell, p.workspace, p.launcher, p.editor.WriteDraft) }
 
@@ -74,6 +123,7 @@ func (p *playground) inspect(c *workspace.Column) {
 			rerun := workspace.NewColumn(job.Column)
 			rerun.Origin = fmt.Sprint("rerun from turn ", turn)
 			p.shell.Home()
+			p.home.ShowCase()
 			p.workspace.Add(rerun, c)
 			return rerun
 		})
@@ -93,16 +143,18 @@ func (p *playground) bringIn(run *engine.Run, origin string) {
 		return
 	}
 	p.workspace.Add(workspace.ColumnOf(run, origin), p.workspace.Focused())
+	p.home.ShowCase()
 	p.shell.Notify("It stays while the others run. Press = to compare it with one.")
 }
 
 func (p *playground) followUp() {
 	w := p.workspace
 	chosen := w.Where(func(c *workspace.Column) bool {
-		return c.Run() != nil && (c == w.Focused() || c.Origin == "" && !p.home.Zoomed())
+		return c.Run() != nil && (c == w.Focused() || c.Origin == "" && !p.home.Columns.Zoomed())
 	})
 	about := fmt.Sprintf("It continues %s. To continue only one, zoom it with z first.", text.Count(len(chosen), "conversation"))
 	dialog.Ask(p.shell, "Follow-up message", about, func(message string) string {
+		p.home.ShowCase()
 		for _, c := range chosen {
 			if run := c.Run(); run != nil { // a reload may have cleared it meanwhile
 				p.launcher.Continue(run.FollowUp(message), func() *workspace.Column { return c })

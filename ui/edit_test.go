@@ -100,7 +100,7 @@ func TestWritingKeepsTheColumnsAndNeverReplacesAFileUnasked(t *testing.T) {
 	u := p.open("scenes").presses("d S json space repair space enter W ctrl+u mine.yaml enter").sees("mine.yaml exists")
 	u.holds("mine.yaml", "keep me")
 	u.presses("enter").holds("mine.yaml", "strategy: json", "repair")
-	p.open("mine.yaml").sees("json +repair").presses("r").sees("scene ")
+	p.open("mine.yaml").sees("json +repair").presses("r enter").sees("scene ")
 }
 
 func TestAFollowUpContinuesTheConversation(t *testing.T) {

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -138,6 +139,41 @@ func BenchmarkFrame(b *testing.B) {
 	}
 }
 
+// BenchmarkGridFrame moves down a finished grid of 5,000 cases on 6 columns, with a schema of 500 fields.
+func BenchmarkGridFrame(b *testing.B) {
+	p, fields, rows := newPlace(b), "", []byte("prompt,f0\n")
+	for i := range 500 {
+		fields += fmt.Sprintf("    f%d: {type: string, description: 第 %[1]d 个字段}\n", i)
+	}
+	for i := range 5000 {
+		rows = fmt.Appendf(rows, "Read invoice %d.,x\n", i)
+	}
+	p.write("c.csv", string(rows))
+	p.write("s.yaml", "cases: c.csv\nschema:\n  type: object\n  properties:\n"+fields)
+	u := p.open("s.yaml", "sim:good", "sim:drifts", "sim:fences", "sim:leaks", "sim:strict", "sim:flaky").resize(240, 50)
+	w, value := u.app.workspace, map[string]string{}
+	for i := range 500 {
+		value[fmt.Sprint("f", i)] = "x"
+	}
+	answer, _ := json.Marshal(value)
+	for _, c := range w.All() {
+		for _, name := range w.Cases() {
+			job := engine.Job{Scenario: w.Draft().Scenario, Case: name}
+			verdict := engine.Verdict{Status: engine.Pass, Value: answer, Fields: []engine.Leaf{{Path: "/f0", Outcome: engine.Right}}}
+			c.Finish(name, w.Start(c, job, func() {}), &engine.Run{Scenario: job.Scenario, Case: name, Verdict: verdict}, nil)
+		}
+	}
+	u.idle().idle().sees("30000 of 30000 passed", "Inputs", "Fields of")
+	for name, keys := range map[string][]string{"still": {"f2"}, "moving": {"down", "up"}} {
+		b.Run(name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				u.app.shell.Tasks.Apply()
+				u.hit(keys[i%len(keys)]).app.shell.View()
+			}
+		})
+	}
+}
+
 // allKeys visits every screen, and returns each group of keys once.
 func allKeys(t *testing.T) (groups []screen.KeyGroup) {
 	collect := func(u *user) {
@@ -158,6 +194,10 @@ func allKeys(t *testing.T) (groups []screen.KeyGroup) {
 	collect(u)
 	u.app.shell.Fail(errors.New("no"))
 	collect(u)
+	u = p.open("bookings")
+	for _, keys := range []string{"r", "I", "esc enter", "esc down K", "esc ctrl+t"} {
+		collect(u.presses(keys))
+	}
 	collect(p.openWith(Options{Feed: make(chan sessions.Recorded)}))
 	return groups
 }

@@ -33,8 +33,15 @@ func (p *playground) create(source workspace.Source) {
 func (p *playground) show(source workspace.Source, models []string) {
 	p.shell.Home()
 	p.matrix.Reset(nil, nil)
-	if p.workspace.Open(source, models); len(source.Runs) > workspace.MaxColumns {
+	p.home.Reset()
+	if p.workspace.Open(source, models); !workspace.Fits(source.Runs) {
 		p.matrix.ShowRuns(source.Runs)
+	}
+	if len(source.Runs) > 0 && len(source.Runs) == len(p.workspace.All())-len(models) {
+		p.home.ShowCase() // each column has one run
+	}
+	if d := source.Draft; source.Fault == nil && len(d.Warnings()) > 0 {
+		p.shell.Hint(d.Warnings()[0])
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -17,6 +16,9 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/screen"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/columns"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/edit"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/grid"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/home"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/inputs"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/matrix"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/models"
 	"github.com/schemaplay/schemaplay/ui/internal/shell"
@@ -36,7 +38,7 @@ type playground struct {
 	launcher  *launch.Launcher
 
 	// The screens that keep their state between visits. home is the first screen.
-	home   *columns.Screen
+	home   *home.Screen
 	matrix *matrix.Screen
 	editor *edit.Editor
 	models *models.Picker
@@ -50,19 +52,17 @@ type playground struct {
 	editsGivenUp bool
 }
 
-func newPlayground(ctx context.Context, o Options, terminal io.Writer) (*playground, error) {
+func newPlayground(ctx context.Context, o Options, terminal shell.Terminal) (*playground, error) {
 	b, err := backend.Open(o.Providers)
 	if err != nil {
 		return nil, err
 	}
 	host, w := shell.New(ctx, terminal), workspace.New(o.Feed != nil)
 	p := &playground{options: o, shell: host, workspace: w, backend: b, launcher: launch.New(ctx, host, w, b, o.AllowExec)}
-	p.editor = &edit.Editor{Host: host, Workspace: w, Lint: b.Lint, Run: p.launcher.RunAll, Reload: p.reload}
+	p.editor = &edit.Editor{Host: host, Workspace: w, Lint: b.Lint, Run: p.run, Reload: p.reload}
 	p.models = &models.Picker{Host: host, Workspace: w, Backend: b, Trust: p.launcher.Trust}
 	p.matrix = matrix.New(host, w, p.launcher, matrix.Actions{ShowRuns: p.showRuns, Save: p.save})
-	p.home = columns.New(host, &w.Columns)
-	p.home.Extra, p.home.Empty, p.home.Version, p.home.AfterRemedy = p.homeKeys, p.whyEmpty, w.Version, " "+screen.Press("f", "to fix.")
-	p.home.Preview = func(c *workspace.Column) *transcript.Transcript { return columns.Preview(w, b.Catalog(), c) }
+	p.home, p.launcher.OnFinished = p.newHome(), p.finished
 	host.Title, host.OnQuit, w.OnChange = p.title, p.quit, p.changed
 	host.Push(p.home)
 
@@ -81,7 +81,20 @@ func newPlayground(ctx context.Context, o Options, terminal io.Writer) (*playgro
 	default:
 		p.show(workspace.Load(cmp.Or(o.Path, "weather")), o.Models)
 	}
+	if o.FindLocalModels && o.Feed == nil && p.models.Reachable() != "" {
+		p.models.FindLocal()
+	}
 	return p, nil
+}
+
+func (p *playground) newHome() *home.Screen {
+	w := p.workspace
+	h := &home.Screen{Host: p.shell, Workspace: w, Columns: columns.New(p.shell, &w.Columns), Extra: p.homeKeys, Reachable: p.models.Reachable}
+	h.Inputs = inputs.New(p.shell, w, inputs.Actions{EditField: p.editor.Open, EditPart: p.editor.OpenPart})
+	h.Grid = grid.New(p.shell, w, p.launcher, h.ShowCase)
+	h.Columns.Empty, h.Columns.Version, h.Columns.AfterRemedy = p.whyEmpty, w.Version, " "+screen.Press("f", "to fix.")
+	h.Columns.Preview = func(c *workspace.Column) *transcript.Transcript { return columns.Preview(w, p.backend.Catalog(), c) }
+	return h
 }
 
 // close stops all work, and waits until the history has what had finished.
@@ -131,6 +144,9 @@ func (p *playground) title() string {
 	parts := []string{w.Path()}
 	if d := w.Draft(); d != nil {
 		parts = []string{d.Name(), strings.Join(workspace.OutputNames(d.Scenario), " | "), w.Case()}
+		if p.home.ShowsGrid() {
+			parts[2] = text.Count(len(w.Cases()), "case")
+		}
 	} else if w.Recording() {
 		parts = []string{"recording on " + p.options.Listening}
 	}

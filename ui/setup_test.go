@@ -87,7 +87,7 @@ func TestThereAreAtMostEightColumnsAndNarrowWindowsPage(t *testing.T) {
 func TestCasesArePicked(t *testing.T) {
 	p := newPlace(t)
 	p.write("s.yaml", "cases:\n  - {name: hello, prompt: Say hello.}\n  - {name: bye, prompt: Say goodbye.}\n")
-	p.open("s.yaml").sees("s · hello").presses("c bye enter r").sees("s · bye", "Say goodbye.", "1 of 1 passed")
+	p.open("s.yaml").sees("s · 2 cases").presses("c bye enter r").sees("s · bye", "Say goodbye.", "1 of 1 passed")
 }
 
 func TestLintDoesNotShowAnUnknownModelAsClean(t *testing.T) {

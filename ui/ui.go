@@ -8,17 +8,16 @@ package ui
 import (
 	"context"
 	"errors"
-	"os"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
-	"golang.org/x/term"
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/sessions"
 	"github.com/schemaplay/schemaplay/ui/internal/shell"
+	"github.com/schemaplay/schemaplay/ui/internal/terminal"
 )
 
 // Options say what the playground opens on.
@@ -36,6 +35,8 @@ type Options struct {
 	// AllowExec lets a scenario run its commands and Python without asking.
 	AllowExec bool
 
+	// FindLocalModels lets the playground ask the model servers on this machine what they have, to offer those.
+	FindLocalModels bool
 	// Feed, if set, brings the conversations of a recorded app, in place of Path.
 	// Listening is where that app is to send its requests, as http://host:port.
 	Feed      <-chan sessions.Recorded
@@ -48,20 +49,44 @@ type Options struct {
 func Run(ctx context.Context, o Options) error {
 	// The theme heeds NO_COLOR itself, and still needs bold and reverse.
 	lipgloss.SetColorProfile(termenv.ANSI)
-	p, err := newPlayground(ctx, o, os.Stdout)
+	window, err := terminal.Open()
 	if err != nil {
 		return err
 	}
-	options := []tea.ProgramOption{tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithFPS(shell.FramesPerSecond)}
-	if term.IsTerminal(int(os.Stdin.Fd())) { // or else Bubble Tea opens the terminal itself
-		options = append(options, tea.WithInput(&keyboard{File: os.Stdin}))
+	defer window.Release()
+	p, err := newPlayground(ctx, o, window)
+	if err != nil {
+		return err
 	}
-	program := tea.NewProgram(p.shell, options...)
+	program := tea.NewProgram(painter{p.shell, window},
+		tea.WithoutSignalHandler(), tea.WithoutRenderer(), tea.WithoutCatchPanics(), tea.WithInput(&keyboard{File: window.In}))
+	go window.OnResize(p.shell.Context(), func() {
+		width, height := window.Size()
+		program.Send(tea.WindowSizeMsg{Width: width, Height: height})
+	})
 	// With tea.WithContext, the terminal's reader would be closed while in use.
 	defer context.AfterFunc(ctx, program.Quit)()
-	_, err = program.Run()
-	if ctx.Err() != nil {
+	if _, err = program.Run(); ctx.Err() != nil {
 		err = nil
 	}
 	return errors.Join(err, p.close())
+}
+
+// A painter draws the shell on the terminal after each update.
+type painter struct {
+	*shell.Shell
+	window *terminal.Terminal
+}
+
+func (p painter) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if _, resized := msg.(tea.WindowSizeMsg); resized {
+		p.window.Forget()
+	}
+	_, cmd := p.Shell.Update(msg)
+	return p, cmd
+}
+
+func (p painter) View() string {
+	p.window.Draw(p.Shell.View())
+	return ""
 }

@@ -126,11 +126,21 @@ func (p *place) catalog() *providers.Catalog {
 	return catalog
 }
 
+// A fakeTerminal keeps what is sent to it.
+type fakeTerminal struct {
+	strings.Builder
+	selecting bool
+}
+
+func (*fakeTerminal) Lend(run func() error) error { return run() }
+
+func (f *fakeTerminal) SetMouse(on bool) { f.selecting = !on }
+
 // A user works the playground through Update and View.
 type user struct {
 	*place
 	app           *playground
-	terminal      strings.Builder
+	terminal      fakeTerminal
 	width, height int
 	// commands holds what the last key asked of Bubble Tea.
 	commands tea.Cmd

@@ -45,7 +45,7 @@ func (inv *invocation) setPlaygroundAsDefault(root *cobra.Command) {
 
 // playgroundOptions returns the options that every use of the playground shares.
 func (inv *invocation) playgroundOptions(models []string) ui.Options {
-	return ui.Options{Providers: providers.Config{Pace: simulatedPace}, Models: models, AllowExec: inv.allowExec}
+	return ui.Options{Providers: providers.Config{Pace: simulatedPace}, Models: models, AllowExec: inv.allowExec, FindLocalModels: true}
 }
 
 // checkPlaygroundArg refuses a first argument that is neither a file nor an example,

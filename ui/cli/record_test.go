@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -62,7 +63,7 @@ func TestRecordSaysAtOnceThatItCannotSaveAndTriesAgain(t *testing.T) {
 	setUpProvider(t, func(_ int64, w http.ResponseWriter, _ *http.Request) { replyWith(w, "Hello.") })
 	stderr, toStderr := io.Pipe()
 	url, stop := recordInProcess(t, toStderr, "fixtures/app.json")
-	if err := os.WriteFile("fixtures", nil, 0o644); err != nil { // a file in the folder's place
+	if err := errors.Join(os.Remove("fixtures"), os.WriteFile("fixtures", nil, 0o644)); err != nil { // a file in the folder's place
 		t.Fatal(err)
 	}
 	chat(t, url, greeting)

@@ -81,3 +81,39 @@ func (s *Scenario) Fields() []shape.Field {
 func (s *Scenario) IsScored() bool {
 	return s.compare.NeedNoLabel() || slices.ContainsFunc(s.cases, func(c Case) bool { return c.Label != nil })
 }
+
+// Prompts returns the system prompt and a case's messages, without its attachments. An unknown case has no messages.
+func (s *Scenario) Prompts(caseName string) (system string, messages []wire.Message) {
+	if i, ok := s.caseIndex[caseName]; ok {
+		messages = slices.Clone(s.cases[i].Messages)
+	}
+	return s.agent.System, messages
+}
+
+// Only returns the scenario with just one of its cases, for storing beside a run of that case.
+func (s *Scenario) Only(caseName string) *Scenario {
+	i, ok := s.caseIndex[caseName]
+	entries := jsonvalue.Items(s.resolved.Get("cases"))
+	if !ok || i >= len(entries) {
+		return s
+	}
+	entry := entries[i].Clone()
+	entry.Set("name", document.NewString(caseName))
+	doc := &document.Node{Kind: document.Object, Members: slices.Clone(s.resolved.Members)}
+	doc.Set("cases", jsonvalue.Array(entry))
+	only := *s
+	only.written, only.resolved = doc, doc
+	only.setCases(s.cases[i : i+1])
+	return &only
+}
+
+// CaseCount is the length of [Scenario.Cases].
+func (s *Scenario) CaseCount() int { return len(s.cases) }
+
+// Attachments names the files that are sent with a case.
+func (s *Scenario) Attachments(caseName string) []string {
+	if i, ok := s.caseIndex[caseName]; ok {
+		return xslices.Map(s.cases[i].Files, func(a attachment.Attachment) string { return a.Name })
+	}
+	return nil
+}

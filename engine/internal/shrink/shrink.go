@@ -19,6 +19,8 @@ import (
 type Search struct {
 	Scenario *scenario.Scenario
 	Column   column.Column
+	// Case names the case that fails. Empty means the first that does.
+	Case string
 	// Repeats is how often a candidate is tried before it counts as sound. Zero means
 	// once for a request that is refused, and three times for any other failure.
 	Repeats int
@@ -86,8 +88,12 @@ type shrinker struct {
 
 // reproduce runs the cases until one fails, and reports whether there is a failure to shrink.
 func (s *shrinker) reproduce(ctx context.Context, first run.Runner) bool {
+	cases := s.Scenario.Cases()
+	if s.Case != "" {
+		cases = []string{s.Case}
+	}
 	for repeat := range cmp.Or(s.Repeats, defaultRepeats) {
-		for _, name := range s.Scenario.Cases() {
+		for _, name := range cases {
 			r := s.budget.Run(ctx, first, run.Job{Scenario: s.Scenario, Column: s.Column, Case: name, Repeat: repeat + 1})
 			if r == nil {
 				return false

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/schemaplay/schemaplay/engine"
@@ -21,12 +20,14 @@ type (
 	page struct {
 		Title        string
 		Runs, Passed int
+		Grid         *grid
 		Tables       []*table
 	}
 	table struct {
-		Case    string
-		Columns []*runGroup
-		Rows    [][]turnCell
+		Case, ID string
+		Fields   []gridRow
+		Columns  []*runGroup
+		Rows     [][]turnCell
 	}
 	turnCell struct {
 		Number   int
@@ -39,19 +40,22 @@ type (
 // HTML writes one page that needs no script, style sheet or network.
 func HTML(w io.Writer, runs []*engine.Run, _ *providers.Catalog) error {
 	p := page{Title: runs[0].Scenario.Name(), Runs: len(runs)}
+	byCase := map[string]*table{}
 	for _, e := range groupRuns(runs) {
 		if e.Status == engine.Pass {
 			p.Passed += e.Count
 		}
-		i := slices.IndexFunc(p.Tables, func(t *table) bool { return t.Case == e.Case })
-		if i < 0 {
-			i, p.Tables = len(p.Tables), append(p.Tables, &table{Case: e.Case})
+		if byCase[e.Case] == nil {
+			byCase[e.Case] = &table{Case: e.Case, ID: fmt.Sprint("case-", len(p.Tables)+1)}
+			p.Tables = append(p.Tables, byCase[e.Case])
 		}
-		p.Tables[i].Columns = append(p.Tables[i].Columns, e)
+		byCase[e.Case].Columns = append(byCase[e.Case].Columns, e)
 	}
 	for _, t := range p.Tables {
 		t.fill()
+		t.Fields = t.fieldRows()
 	}
+	p.Grid = gridOf(runs, p.Tables)
 	return template.Must(template.New("page").Funcs(template.FuncMap{
 		"show": func(v any) string { return visible(fmt.Sprint(v)) }, "model": modelName, "settings": settings, "totals": totals,
 		"body": func(body []byte) string { return visible(indented(body)) },

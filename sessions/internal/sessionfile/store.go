@@ -9,6 +9,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas/document"
 	"github.com/schemaplay/schemaplay/sessions/internal/jsonx"
 	"github.com/schemaplay/schemaplay/sessions/internal/slicesx"
 )
@@ -53,11 +54,11 @@ func unsavedOverrides(s *engine.Scenario) []string {
 	if len(keys) == 0 {
 		return nil
 	}
-	onDisk, err := engine.Load(s.Path())
+	written, err := document.Load(s.Path())
 	if err != nil {
 		return keys
 	}
-	ran, written := s.Document(), onDisk.Document()
+	ran := s.Document()
 	return slices.DeleteFunc(keys, func(key string) bool { return ran.Get(key).Equal(written.Get(key)) })
 }
 

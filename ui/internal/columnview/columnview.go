@@ -5,6 +5,8 @@
 package columnview
 
 import (
+	"math"
+
 	"github.com/schemaplay/schemaplay/ui/internal/frame"
 	"github.com/schemaplay/schemaplay/ui/internal/transcript"
 )
@@ -23,11 +25,15 @@ type Column struct {
 type View struct {
 	Zoomed bool
 	Layout transcript.Layout
+	// Query is what is marked in the lines, after a search.
+	Query string
 
 	first int
 	// top is where the window is while it does not follow the end.
 	top      position
 	scrolled bool
+	// match is the line that the last search found.
+	match position
 	// rows is what was last drawn, and so what scrolling moves through.
 	rows rows
 }
@@ -73,10 +79,32 @@ func (v *View) Draw(columns []Column, width, height int) []string {
 			each = width - i*each
 		}
 		lines, above, below := v.rows.draw(c.Log, top)
+		for j := range lines {
+			lines[j] = frame.Highlight(lines[j], v.Query)
+		}
 		c.Note = more(above, below)
 		pictures[i] = c.Draw(append([]string{c.Subtitle}, lines...), each, height)
 	}
 	return frame.Beside(pictures...)
+}
+
+// Find moves the window to a line of a transcript that holds the query, and reports whether
+// there is one. With next, it is the first one after the last match. Folded text counts, and is unfolded.
+func (v *View) Find(log *transcript.Transcript, next bool) bool {
+	for _, details := range []bool{v.Layout.Details, true} {
+		layout := v.Layout
+		layout.Details, layout.HideOpening = details, layout.HideOpening && !details
+		for section := range log.Sections() {
+			for i, line := range log.Lines(section, 0, math.MaxInt32, layout) {
+				if at := (position{section, i}); (!next || v.match.before(at)) && frame.Holds(line, v.Query) {
+					const context = 2
+					v.Layout, v.match, v.top, v.scrolled = layout, at, position{section, i - context}, true
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func more(above, below bool) string {

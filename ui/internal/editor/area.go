@@ -11,12 +11,20 @@ import (
 // MaxLines is the most that an [Area] can hold.
 const MaxLines = 9999
 
+// tab stands for a tab inside the widget, which would make spaces of it. No text holds this code point.
+const tab = "\uFDD0"
+
+// Fits reports whether the area has room for all of a paste.
+func (a *Area) Fits(paste tea.KeyMsg) bool {
+	return a.area.LineCount()+strings.Count(string(unixLines(paste).Runes), "\n") <= MaxLines
+}
+
 // An Area edits many lines. The widget holds and changes the text, and the
 // window draws it.
 type Area struct {
 	area textarea.Model
 	// given is the text as it was set, and shown the same text once the widget
-	// has replaced its tabs and controls.
+	// has replaced its controls.
 	given, shown string
 	undo         []string
 	typing       bool
@@ -44,6 +52,9 @@ func NewArea(value string, code bool) *Area {
 // Value is the text. Until it is edited, that is exactly what was given.
 func (a *Area) Value() string {
 	if value := a.area.Value(); value != a.shown {
+		if value = strings.ReplaceAll(value, tab, "\t"); strings.Contains(a.given, "\r\n") {
+			return strings.ReplaceAll(value, "\n", "\r\n")
+		}
 		return value
 	}
 	return a.given
@@ -56,7 +67,7 @@ func (a *Area) SetValue(value string) {
 }
 
 func (a *Area) set(value string) {
-	a.area.SetValue(strings.ReplaceAll(value, "\r\n", "\n"))
+	a.area.SetValue(strings.NewReplacer("\r\n", "\n", "\t", tab).Replace(value))
 	a.given, a.shown = value, a.area.Value()
 }
 
@@ -76,7 +87,9 @@ func (a *Area) Type(key tea.KeyMsg) (changed bool) {
 		return false
 	}
 	before, letter := a.Value(), key.Type == tea.KeyRunes && !key.Paste
-	a.area, _ = a.area.Update(unixLines(key))
+	key = unixLines(key)
+	key.Runes = []rune(strings.ReplaceAll(string(key.Runes), "\t", tab))
+	a.area, _ = a.area.Update(key)
 	if changed = a.Value() != before; changed && (!letter || !a.typing) {
 		a.undo = append(a.undo, before)
 	}

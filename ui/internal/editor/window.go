@@ -71,7 +71,7 @@ func (a *Area) gutter() int {
 // layOut also returns the cursor's row, and what stands before it there.
 func (a *Area) layOut() (l layout, at spot, left string) {
 	// The last cell is for the cursor, or for the space at a break.
-	l = layout{strings.Split(a.area.Value(), "\n"), max(a.width-a.gutter()-1, 2), map[int][]string{}}
+	l = layout{strings.Split(strings.ReplaceAll(a.area.Value(), tab, "⇥"), "\n"), max(a.width-a.gutter()-1, 2), map[int][]string{}}
 	at.line = a.area.Line()
 	info := a.area.LineInfo()
 	left = string([]rune(l.lines[at.line])[:info.StartColumn+info.ColumnOffset])

@@ -5,6 +5,7 @@
 package frame
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -137,4 +138,32 @@ func Scroll(top, cursor, height, total int) int {
 // Titled returns a focused box with a title, which need not be clean.
 func Titled(title string) Box {
 	return Box{Title: theme.Strong.Render(text.Line(title)), Focused: true}
+}
+
+// TabAt returns the tab that [Tabs] draws at a cell, or -1.
+func TabAt(names []string, x int) int {
+	return slices.IndexFunc(names, func(name string) bool {
+		x -= text.Width(name) + 2
+		return x < 0
+	})
+}
+
+// Holds reports whether a styled line has the query in it, in any letter case.
+func Holds(line, query string) bool {
+	return strings.Contains(strings.ToLower(ansi.Strip(line)), strings.ToLower(query))
+}
+
+// Highlight marks the first match of a query in a line, which then loses its other styles.
+func Highlight(line, query string) string {
+	if query == "" {
+		return line
+	}
+	bare, query := ansi.Strip(line), strings.ToLower(query)
+	lower := strings.ToLower(bare)
+	at := strings.Index(lower, query)
+	if at < 0 || len(lower) != len(bare) {
+		return line
+	}
+	end := at + len(query)
+	return bare[:at] + theme.Selected.Render(bare[at:end]) + bare[end:]
 }

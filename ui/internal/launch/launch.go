@@ -18,6 +18,9 @@ import (
 // A Launcher starts runs. Only the playground's main goroutine may call its
 // methods, unless they say otherwise.
 type Launcher struct {
+	// OnFinished, if set, is called when no column is running any more.
+	OnFinished func()
+
 	// ctx ends when the playground gets a signal, but not when the user quits.
 	ctx       context.Context
 	host      screen.Host
@@ -77,7 +80,7 @@ func (l *Launcher) start(c *workspace.Column, job engine.Job, begin func(*worksp
 			l.host.Post(func() { result.Add(e) })
 			l.warn(keep(e))
 		})
-		return func() { c.Finish(job.Case, result, run, err) }, nil
+		return func() { c.Finish(job.Case, result, run, err); l.finished() }, nil
 	})
 }
 

@@ -98,7 +98,7 @@ func (p *Pager) find(from, step int) bool {
 	n := len(p.lines)
 	for k := 0; k < n && p.query != ""; k++ {
 		i := (from + k*step + 2*n) % n
-		if !strings.Contains(strings.ToLower(plain(p.lines[i].lead+p.lines[i].Text)), p.query) {
+		if !frame.Holds(p.lines[i].lead+p.lines[i].Text, p.query) {
 			continue
 		}
 		for above := range i {
@@ -155,7 +155,7 @@ func (p *Pager) View(width, height int) (lines []string, percent int) {
 	p.top = frame.Scroll(p.top, p.cursor, height, len(p.rows))
 	end := min(p.top+height, len(p.rows))
 	for i := p.top; i < end; i++ {
-		lines = append(lines, frame.Cursor(p.hasCursor() && i == p.cursor)+p.highlight(p.rows[i].text))
+		lines = append(lines, frame.Cursor(p.hasCursor() && i == p.cursor)+frame.Highlight(p.rows[i].text, p.query))
 	}
 	if end == len(p.rows) {
 		return lines, 100
@@ -163,18 +163,15 @@ func (p *Pager) View(width, height int) (lines []string, percent int) {
 	return lines, 100 * end / len(p.rows)
 }
 
-func (p *Pager) highlight(s string) string {
-	if p.query == "" {
-		return s
+// Click puts the cursor on a line of the window. A second click there folds or unfolds it.
+func (p *Pager) Click(line int) {
+	switch at := p.top + line; {
+	case !p.hasCursor() || line < 0 || at >= len(p.rows):
+	case at == p.cursor:
+		p.Fold()
+	default:
+		p.cursor = at
 	}
-	bare := plain(s)
-	lower := strings.ToLower(bare)
-	at := strings.Index(lower, p.query)
-	if at < 0 || len(lower) != len(bare) {
-		return s
-	}
-	end := at + len(p.query)
-	return bare[:at] + theme.Selected.Render(bare[at:end]) + bare[end:]
 }
 
 // at is the line under the cursor.

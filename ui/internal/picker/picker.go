@@ -161,3 +161,14 @@ func (p *Picker) View(width, height int) []string {
 
 // Position says which match the cursor is on, counting from 1, and of how many.
 func (p *Picker) Position() (at, of int) { return min(p.cursor+1, len(p.matches)), len(p.matches) }
+
+// Click puts the cursor on the match that is drawn on a line of the view, and reports whether there is one.
+func (p *Picker) Click(line int) bool {
+	const queryLines = 2
+	at := p.top + line - queryLines
+	if line < queryLines || at >= len(p.matches) {
+		return false
+	}
+	p.cursor = at
+	return true
+}

@@ -2,6 +2,7 @@ package scenarioedit
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 
@@ -18,13 +19,24 @@ func (d *Draft) SetModels(columns []engine.Column) (*Draft, error) {
 		if i := slices.IndexFunc(d.Columns(), alike); i >= 0 && written.Kind == document.Array {
 			models.Items = append(models.Items, written.Items[i])
 		} else {
-			models.Items = append(models.Items, d.entry(c))
+			models.Items = append(models.Items, d.withOwnInputs(d.entry(c), c, written))
 		}
 	}
 	if len(columns) == 0 {
 		models = nil
 	}
 	return d.Set("models", models)
+}
+
+// withOwnInputs adds to a column's new entry any prompt or schema that its written one has.
+func (d *Draft) withOwnInputs(entry *document.Node, c engine.Column, written *document.Node) *document.Node {
+	i := slices.IndexFunc(d.Columns(), func(other engine.Column) bool { return other.Label == c.Label })
+	for _, key := range []string{"system", "prompt", "schema", "handle_errors"} {
+		if own := written.At(fmt.Sprint("/", i)).Get(key); own != nil && d.For(c) != d.Scenario {
+			entry.Set(key, own)
+		}
+	}
+	return entry
 }
 
 // entry says only where a column departs from the scenario.

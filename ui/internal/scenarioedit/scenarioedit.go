@@ -6,7 +6,6 @@
 package scenarioedit
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"os"
@@ -90,12 +89,13 @@ func (d *Draft) SetSchema(schema *document.Node) (*Draft, error) {
 		schema = document.NewString(relative(filepath.Dir(d.Path()), schema.Text))
 	}
 	doc := with(d.Document(), "schema", schema)
-	for _, key := range []string{"expect", "checks", "route"} {
+	for _, key := range []string{"expect", "checks", "route", "compare"} {
 		doc.Delete(key)
 	}
 	if cases := doc.Get("cases"); cases != nil {
 		for _, c := range cases.Items {
 			c.Delete("expect")
+			c.Delete("fields")
 		}
 	}
 	next, err := d.become(doc)
@@ -114,27 +114,18 @@ func relative(dir, path string) string {
 	return path
 }
 
-// become applies the keys in which doc differs. A scenario is checked after each
-// key, so one that is refused is tried again after the others.
+// become applies the keys in which doc differs.
 func (d *Draft) become(doc *document.Node) (*Draft, error) {
-	next := *d
-	next.typed = maps.Clone(d.typed)
-	for keys := changedKeys(d.Document(), doc); len(keys) > 0; {
-		var refused []string
-		var first error
-		for _, key := range keys {
-			if s, err := next.With(key, doc.Get(key)); err != nil {
-				refused, first = append(refused, key), cmp.Or(first, err)
-			} else {
-				next.Scenario = s
-			}
-		}
-		if len(refused) == len(keys) {
-			return nil, first
-		}
-		keys = refused
+	var edits []document.Member
+	for _, key := range changedKeys(d.Document(), doc) {
+		edits = append(edits, document.Member{Key: key, Value: doc.Get(key)})
 	}
-	next.edited = changedKeys(next.base.Document(), next.Document())
+	next := *d
+	var err error
+	if next.Scenario, err = d.WithAll(edits); err != nil {
+		return nil, err
+	}
+	next.typed, next.edited = maps.Clone(d.typed), changedKeys(next.base.Document(), next.Document())
 	return &next, nil
 }
 

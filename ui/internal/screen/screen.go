@@ -8,6 +8,7 @@ package screen
 
 import (
 	"context"
+	"image"
 	"os/exec"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -29,6 +30,12 @@ type Typer interface{ Type(tea.KeyMsg) }
 
 // A Scroller is a screen that the arrow and page keys move through.
 type Scroller interface{ Scroll(lines int) }
+
+// A Clicker is a screen that takes clicks. The point counts cells from its top left corner.
+type Clicker interface{ Click(image.Point) }
+
+// A Pointer is a screen with several parts that scroll. It is told where the mouse is before the wheel scrolls it.
+type Pointer interface{ Hover(image.Point) }
 
 // A Stopper is a screen with work of its own, which ctrl+c stops.
 type Stopper interface {

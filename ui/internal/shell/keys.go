@@ -26,6 +26,8 @@ func (s *Shell) Keys() []screen.KeyGroup {
 			screen.Bind("pgup ctrl+u", "", "A page up", func() { s.scroll(-page) }),
 			screen.Bind("home g", "", "To the top", func() { s.scroll(-math.MaxInt32) }),
 			screen.Bind("end G", "", "To the end, which follows a stream", func() { s.scroll(math.MaxInt32) }),
+			screen.Bind(":", "commands", "Find any command by its name", s.showCommands),
+			screen.Bind("V", "select text", "Leave the mouse to the terminal, to select text, or take it back", s.toggleSelecting),
 			screen.Bind("?", "help", "Show the keys that work here", s.toggleHelp),
 			screen.Bind("q", "quit", "Quit", s.OnQuit),
 		))
@@ -103,7 +105,7 @@ func (s *Shell) do(b screen.Binding) {
 // footer shows the notice, or else as many of the available keys as fit.
 func (s *Shell) footer() string {
 	hint := func(key, name string) string { return theme.Accent.Render(key) + " " + theme.Muted.Render(name) }
-	help := hint("?", "help")
+	help := hint(":", "commands") + "  " + hint("?", "help")
 	if s.typing() {
 		help = hint("f1", "help")
 	}

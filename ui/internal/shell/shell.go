@@ -8,6 +8,7 @@ package shell
 import (
 	"context"
 	"fmt"
+	"image"
 	"io"
 	"os"
 	"os/exec"
@@ -40,7 +41,7 @@ type Shell struct {
 
 	ctx      context.Context
 	cancel   context.CancelFunc
-	terminal io.Writer
+	terminal Terminal
 	screens  []screen.Screen
 	// help is the list of keys, if that has been opened.
 	help screen.Screen
@@ -51,6 +52,10 @@ type Shell struct {
 	// commands is what the current update asks of Bubble Tea.
 	commands []tea.Cmd
 	ticking  bool
+	// selecting is set while the mouse is left to the terminal.
+	selecting bool
+	// dialog is where the top screen was last drawn, if it floats.
+	dialog image.Rectangle
 }
 
 // The shell's own messages.
@@ -60,8 +65,17 @@ type (
 	callback   func()
 )
 
-// New returns a shell that sends clipboard requests to terminal.
-func New(ctx context.Context, terminal io.Writer) *Shell {
+// A Terminal is what the shell needs of the user's, apart from drawing.
+type Terminal interface {
+	// Write takes clipboard requests. Any goroutine may call it.
+	io.Writer
+	// Lend gives the terminal to another program while run runs.
+	Lend(run func() error) error
+	SetMouse(on bool)
+}
+
+// New returns a shell on a terminal.
+func New(ctx context.Context, terminal Terminal) *Shell {
 	s := &Shell{terminal: terminal, Tasks: tasks.New()}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
@@ -94,6 +108,8 @@ func (s *Shell) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		s.width, s.height = max(msg.Width, 0), max(msg.Height, 0)
 	case tea.KeyMsg:
 		s.input(msg)
+	case tea.MouseMsg:
+		s.mouse(msg)
 	case tasksReady:
 		s.Tasks.Apply()
 		s.command(s.awaitTasks)
@@ -198,9 +214,21 @@ func (s *Shell) Copy(what, content string) {
 
 // Exec implements [screen.Host].
 func (s *Shell) Exec(cmd *exec.Cmd, done func(error)) {
-	cmd.Stdin = os.Stdin // Bubble Tea's input is no *os.File, and would reach the command as a pipe
-	s.command(tea.ExecProcess(cmd, func(err error) tea.Msg { return callback(func() { done(err) }) }))
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	s.command(tea.Exec(lent{cmd, s.terminal}, func(err error) tea.Msg { return callback(func() { done(err) }) }))
 }
+
+// A lent is a command that has the terminal to itself. It keeps its own streams, since
+// Bubble Tea's input is no *os.File and would reach it as a pipe.
+type lent struct {
+	cmd      *exec.Cmd
+	terminal Terminal
+}
+
+func (l lent) Run() error        { return l.terminal.Lend(l.cmd.Run) }
+func (lent) SetStdin(io.Reader)  {}
+func (lent) SetStdout(io.Writer) {}
+func (lent) SetStderr(io.Writer) {}
 
 // View implements [tea.Model].
 func (s *Shell) View() string {
@@ -218,7 +246,10 @@ func (s *Shell) body(level, height int) []string {
 	if _, floats := open.(screen.Dialog); !floats {
 		return open.View(s.width, height)
 	}
-	return frame.Over(s.body(level-1, height), open.View(min(s.width, max(80, s.width*2/3)), height), s.width)
+	width := min(s.width, max(80, s.width*2/3))
+	back, front := s.body(level-1, height), open.View(width, height)
+	s.dialog = image.Rect(0, 0, width, len(front)).Add(image.Pt((s.width-width)/2, (height-len(front))/3))
+	return frame.Over(back, front, s.width)
 }
 
 func (s *Shell) header() string {

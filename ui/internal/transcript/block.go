@@ -36,6 +36,8 @@ type block struct {
 	// brief, if not zero, is how many lines show while details are folded: the
 	// first ones, or the last ones of a block that is growing.
 	brief int
+	// opening marks a message of the first request.
+	opening bool
 
 	rows []row
 	// open is the last row of a block that is growing.
@@ -71,6 +73,9 @@ func jsonRow(line jsontext.Line) row { return row{indent: 2 * line.Depth, text: 
 
 // show returns the block's lines under a layout.
 func (b *block) show(l Layout) []string {
+	if b.opening && l.HideOpening {
+		return nil
+	}
 	if b.depth > 0 && l.FoldAgents {
 		if !b.heads || b.depth > 1 {
 			return nil

@@ -6,6 +6,7 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
 	"slices"
@@ -31,6 +32,8 @@ type Layout struct {
 	// Details unfolds reasoning, system prompts and long results.
 	Details    bool
 	FoldAgents bool
+	// HideOpening leaves out what the model was given at the start, for when that is shown elsewhere.
+	HideOpening bool
 }
 
 // A Transcript is the picture of one run. Its zero value is empty.
@@ -49,6 +52,9 @@ type Transcript struct {
 	// agent, a hash of what was done up to there.
 	asked  string
 	course []uint64
+
+	// opening holds the messages of the first request.
+	opening []engine.Event
 
 	pending *pending
 	records []*engine.Turn
@@ -112,6 +118,12 @@ func (t *Transcript) Remark(label string, lines ...string) {
 	}
 	t.put(replySection, 0, b)
 }
+
+// openingLines is how much of a first message shows while details are folded.
+const openingLines = 8
+
+// Opening returns the events of the messages in the first request.
+func (t *Transcript) Opening() []engine.Event { return t.opening }
 
 // Turns returns the record of each turn that has been answered.
 func (t *Transcript) Turns() []*engine.Turn { return t.records }
@@ -218,6 +230,10 @@ func (t *Transcript) said(e engine.Event) {
 		b.label = theme.Muted.Render("model")
 	case t.asked == "":
 		t.asked = e.Text
+	}
+	if b.opening = !t.Started() && e.Depth == 0 && e.Retry == 0; b.opening {
+		t.opening = append(t.opening, e)
+		b.brief = cmp.Or(b.brief, openingLines)
 	}
 	t.put(saidSection, e.Depth, b)
 }

@@ -25,11 +25,15 @@ type Column struct {
 	// shown is the case whose result is on show.
 	shown string
 	tally Tally
+	// before holds, by case, the run from before the last edit or change of settings.
+	before map[string]*engine.Run
+	// cleared counts the times that the results were all forgotten.
+	cleared int
 }
 
 // NewColumn returns a column that has not run.
 func NewColumn(settings engine.Column) *Column {
-	return &Column{Settings: settings, Complete: settings, results: map[string]*Result{}}
+	return &Column{Settings: settings, Complete: settings, results: map[string]*Result{}, before: map[string]*engine.Run{}}
 }
 
 // ColumnOf returns a column that shows a finished run.
@@ -78,9 +82,23 @@ func (c *Column) stop() {
 	}
 }
 
-// clear stops the column's runs and forgets its results.
+// Before returns the run of a case from before the last edit or change of settings, or nil.
+func (c *Column) Before(caseName string) *engine.Run { return c.before[caseName] }
+
+// Follow makes another column's runs the ones that this one's are compared with.
+func (c *Column) Follow(other *Column) {
+	for name, r := range other.results {
+		if r.Run != nil {
+			c.before[name] = r.Run
+		}
+	}
+}
+
+// clear stops the column's runs, and keeps its results only to compare later ones with.
 func (c *Column) clear() {
 	c.stop()
+	c.Follow(c)
+	c.cleared++
 	c.results, c.tally = map[string]*Result{}, Tally{}
 }
 

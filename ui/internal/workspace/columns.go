@@ -116,6 +116,7 @@ func (w *Workspace) Add(c, after *Column) {
 
 // Remove removes columns, and stops their runs.
 func (w *Workspace) Remove(columns ...*Column) {
+	w.Checkpoint("the removal of " + columns[0].Name())
 	w.removeIf(func(c *Column) bool { return slices.Contains(columns, c) })
 	w.customColumns = true
 	w.Refresh()
@@ -124,6 +125,7 @@ func (w *Workspace) Remove(columns ...*Column) {
 // Configure changes the settings of columns and clears their results. A column
 // that came from elsewhere becomes the user's own.
 func (w *Workspace) Configure(columns []*Column, change func(*Column)) {
+	w.Checkpoint("the change of settings")
 	for _, c := range columns {
 		change(c)
 		c.clear()
@@ -175,4 +177,25 @@ func (w *Workspace) OpenBeside(source Source, recorded *Column, models []string)
 	}
 	w.customColumns = true
 	w.Refresh()
+}
+
+// AllRuns returns the finished runs of every case in the user's columns, and those that were brought in.
+func (w *Workspace) AllRuns() (runs []*engine.Run) {
+	for _, c := range w.list {
+		cases := w.cases
+		if c.Origin != "" || len(cases) < 2 {
+			cases = []string{c.shown}
+		}
+		for _, name := range cases {
+			if r := c.results[name]; r != nil && r.Run != nil {
+				runs = append(runs, r.Run)
+			}
+		}
+	}
+	return runs
+}
+
+// IsFresh reports whether there are columns, and none has started a run.
+func (l *Columns) IsFresh() bool {
+	return len(l.list) > 0 && !slices.ContainsFunc(l.list, func(c *Column) bool { return len(c.results)+len(c.before) > 0 })
 }

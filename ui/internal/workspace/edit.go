@@ -25,8 +25,16 @@ func (w *Workspace) Edit(f scenarioedit.Field, text string) error {
 		return err
 	}
 	delete(w.faulty, f)
-	w.revise(next)
+	w.Revise("the edit to the "+string(f), next)
 	return nil
+}
+
+// Revise replaces the draft with an edited one, in a way that [Workspace.Undo] takes back. what names the edit.
+func (w *Workspace) Revise(what string, next *scenarioedit.Draft) {
+	if next != w.Draft() {
+		w.Checkpoint(what)
+	}
+	w.revise(next)
 }
 
 // FaultyField returns the first field whose last edit has a fault.
@@ -53,6 +61,7 @@ func (w *Workspace) SetSchema(schema *document.Node) error {
 	if err != nil {
 		return err
 	}
+	w.Checkpoint("the change of schema")
 	delete(w.faulty, scenarioedit.Schema)
 	for _, c := range w.Own() {
 		c.clear()

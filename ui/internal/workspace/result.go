@@ -23,9 +23,14 @@ type Result struct {
 	// Open marks a recorded conversation that its app has not finished.
 	Open bool
 
+	// Queued is set while the run waits for its turn.
+	Queued bool
+
 	inputs uint64
-	turns  []*engine.Turn
-	cancel func()
+	// replaced is the result that comes back if this one never starts.
+	replaced *Result
+	turns    []*engine.Turn
+	cancel   func()
 }
 
 func resultOf(run *engine.Run) *Result {
@@ -67,7 +72,11 @@ func (r *Result) stop() {
 // the column's result for the job's case.
 func (w *Workspace) Start(c *Column, job engine.Job, cancel func()) *Result {
 	r := &Result{Scenario: job.Scenario, Label: job.Column.Label, Started: time.Now(), inputs: w.inputs, cancel: cancel}
-	c.results[job.Case].stop()
+	if old := c.results[job.Case]; old != nil && old.Run != nil && old.Stale {
+		c.before[job.Case] = old.Run
+	}
+	r.replaced = c.results[job.Case]
+	r.replaced.stop()
 	c.set(job.Case, r)
 	return r
 }
@@ -89,14 +98,31 @@ func (c *Column) Finish(caseName string, r *Result, run *engine.Run, err error) 
 	if current {
 		c.set(caseName, nil)
 	}
-	r.Run, r.Err, r.Events, r.turns, r.cancel = run, err, nil, nil, nil
+	r.Run, r.Err, r.Events, r.turns, r.cancel, r.replaced = run, err, nil, nil, nil, nil
 	if current {
 		c.set(caseName, r)
 	}
 }
 
+// Drop takes back a result from [Workspace.Start] that never ran.
+func (c *Column) Drop(caseName string, r *Result) {
+	if c.results[caseName] != r {
+		r.cancel = nil
+		return
+	}
+	earlier := r.replaced
+	if earlier != nil && earlier.Run == nil {
+		earlier = nil
+	}
+	c.set(caseName, earlier)
+}
+
 // A Tally counts results.
-type Tally struct{ Running, Finished, Passed int }
+type Tally struct {
+	Running, Finished, Passed int
+	// Valid counts the runs with a valid value. Right and Leaves count the fields of those that are scored.
+	Valid, Right, Leaves int
+}
 
 // TallyOf returns the tally of one result, which may be nil.
 func TallyOf(r *Result) (t Tally) {
@@ -106,7 +132,7 @@ func TallyOf(r *Result) (t Tally) {
 
 // Plus returns the sum of two tallies.
 func (t Tally) Plus(u Tally) Tally {
-	return Tally{t.Running + u.Running, t.Finished + u.Finished, t.Passed + u.Passed}
+	return Tally{t.Running + u.Running, t.Finished + u.Finished, t.Passed + u.Passed, t.Valid + u.Valid, t.Right + u.Right, t.Leaves + u.Leaves}
 }
 
 // add counts a result n times.
@@ -119,5 +145,10 @@ func (t *Tally) add(r *Result, n int) {
 		if r.Run.Status == engine.Pass {
 			t.Passed += n
 		}
+		if r.Run.Value != nil {
+			t.Valid += n
+		}
+		counts := engine.CountLeaves(r.Run.Fields)
+		t.Right, t.Leaves = t.Right+n*counts.Right, t.Leaves+n*counts.Leaves()
 	}
 }

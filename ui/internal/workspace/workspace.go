@@ -34,6 +34,7 @@ type Workspace struct {
 	customColumns bool
 	recording     bool
 	version       int
+	checkpoints   []checkpoint
 }
 
 // New returns an empty workspace. One that is recording takes any number of columns.
@@ -78,7 +79,12 @@ func (w *Workspace) SelectCase(name string) {
 // models. The given models replace the scenario's. If there are none at all,
 // the present columns' models are kept.
 func (w *Workspace) Open(source Source, models []string) {
-	previous := Models(Settings(w.Own()))
+	var previous []string
+	for _, model := range Models(Settings(w.Own())) {
+		if !slices.Contains(previous, model) {
+			previous = append(previous, model)
+		}
+	}
 	w.removeIf(func(*Column) bool { return true })
 	w.setSource(source)
 	w.customColumns = len(models) > 0
@@ -100,6 +106,7 @@ func (w *Workspace) Open(source Source, models []string) {
 
 func (w *Workspace) setSource(source Source) {
 	w.source, w.selected, w.faulty = source, "", map[scenarioedit.Field]string{}
+	w.checkpoints = nil
 	w.setDraft(source.Draft)
 }
 
@@ -107,6 +114,14 @@ func (w *Workspace) setSource(source Source) {
 // the first run of each model has one.
 func (w *Workspace) openRuns(runs []*engine.Run, models []string) {
 	w.selected, w.customColumns = runs[0].Case, true
+	if grid := gridOf(runs); grid != nil {
+		for _, c := range grid {
+			for _, r := range c.results {
+				r.inputs = w.inputs
+			}
+		}
+		w.list, runs = grid, nil
+	}
 	for _, run := range runs {
 		sameModel := func(c *Column) bool { return SameButStrategy(c.Settings, run.Column) }
 		if len(runs) <= MaxColumns || len(w.list) < MaxColumns && !slices.ContainsFunc(w.list, sameModel) {
@@ -117,6 +132,29 @@ func (w *Workspace) openRuns(runs []*engine.Run, models []string) {
 	}
 	w.appendModels(models)
 }
+
+// gridOf returns a column for each model of a session that has several cases and one run
+// of each. It returns nil for any other session, or one with too many columns.
+func gridOf(runs []*engine.Run) (columns []*Column) {
+	if !slices.ContainsFunc(runs, func(r *engine.Run) bool { return r.Case != runs[0].Case }) {
+		return nil
+	}
+	for _, run := range runs {
+		i := slices.IndexFunc(columns, func(c *Column) bool { return reflect.DeepEqual(c.Settings, run.Column) })
+		if i < 0 {
+			i, columns = len(columns), append(columns, NewColumn(run.Column))
+		}
+		if i == MaxColumns || run.Scenario != runs[0].Scenario || columns[i].results[run.Case] != nil {
+			return nil
+		}
+		columns[i].set(run.Case, resultOf(run))
+		columns[i].shown = runs[0].Case
+	}
+	return columns
+}
+
+// Fits reports whether the columns can show all the runs of a session.
+func Fits(runs []*engine.Run) bool { return len(runs) <= MaxColumns || gridOf(runs) != nil }
 
 func (w *Workspace) appendModels(models []string) {
 	for _, model := range models {
@@ -151,7 +189,15 @@ func (w *Workspace) setDraft(d *scenarioedit.Draft) {
 	}
 	w.resolved, w.cases = Resolve(d.Scenario), d.Cases()
 	inputs := document.Node{Kind: document.Object, Members: slices.Clone(w.resolved.Members)}
-	inputs.Delete("models")
+	// Of the models, only the inputs that an entry has of its own count.
+	own := new(document.Node)
+	for _, c := range d.Columns() {
+		if variant := d.For(c); variant != d.Scenario {
+			own.Items = append(own.Items, Resolve(variant))
+		}
+	}
+	own.Kind = document.Array
+	inputs.Set("models", own)
 	w.inputs = maphash.Bytes(inputsSeed, inputs.JSON())
 }
 
@@ -186,4 +232,12 @@ func (w *Workspace) Watched() []string {
 		return []string{w.Path()}
 	}
 	return nil
+}
+
+// Prompt returns the last message of a case.
+func (w *Workspace) Prompt(caseName string) string {
+	if _, messages := w.Draft().Prompts(caseName); len(messages) > 0 {
+		return messages[len(messages)-1].Text
+	}
+	return ""
 }

@@ -3,6 +3,7 @@ package columns
 
 import (
 	"fmt"
+	"image"
 	"maps"
 	"slices"
 	"strings"
@@ -32,6 +33,9 @@ type Screen struct {
 	columns *workspace.Columns
 	view    columnview.View
 	logs    map[*workspace.Column]*log
+	// first and each are the first column that was last drawn, and the width of one.
+	first, each int
+	opening     opening
 }
 
 // New returns a screen for a list of columns.
@@ -50,6 +54,8 @@ func (s *Screen) ViewKeys() []screen.Binding {
 		screen.Bind("left h shift+tab", "", "Previous column", func() { s.moveFocus(-1) }),
 		screen.Bind("z", "zoom", "Zoom this column, or show them all", func() { s.view.Zoomed = !s.view.Zoomed }).Needs(s.columns.CheckAny),
 		screen.Bind("t", "fold", "Fold or unfold reasoning and long texts", func() { layout.Details = !layout.Details }),
+		screen.Bind("/", "search", "Search the transcripts", s.search).Needs(s.columns.CheckAny).Footer(),
+		screen.Bind("N", "next match", "Go to the next match", s.nextMatch).Needs(s.columns.CheckAny, s.checkQuery),
 		screen.Bind("T", "fold subagents", "Fold or unfold subagents", func() { layout.FoldAgents = !layout.FoldAgents }),
 	}
 }
@@ -89,8 +95,14 @@ func (s *Screen) View(width, height int) []string {
 		}
 		shown = append(shown, c)
 	}
-	return s.view.Draw(shown, width, height)
+	s.first, s.each = first, max(width/len(shown), 1)
+	above := s.opening.view(shown, s.view.Layout.Details, width, height)
+	s.view.Layout.HideOpening = above != nil
+	return append(above, s.view.Draw(shown, width, height-len(above))...)
 }
+
+// Click implements [screen.Clicker].
+func (s *Screen) Click(at image.Point) { s.columns.SetFocus(s.first + at.X/max(s.each, 1)) }
 
 // Summary implements [screen.Summarizer].
 func (s *Screen) Summary() string {
@@ -99,6 +111,11 @@ func (s *Screen) Summary() string {
 	for _, c := range s.columns.All() {
 		tally, issues = tally.Plus(workspace.TallyOf(c.Result())), issues+len(c.Issues)
 	}
+	return Summary(tally, issues)
+}
+
+// Summary says how many runs passed, and how many issues lint has.
+func Summary(tally workspace.Tally, issues int) string {
 	var parts []string
 	if issues > 0 {
 		parts = append(parts, theme.Warn.Render(fmt.Sprintf("%s %d lint", theme.Bang, issues)))
@@ -107,6 +124,9 @@ func (s *Screen) Summary() string {
 		parts = append(parts, fmt.Sprintf("%d running", tally.Running))
 	} else if tally.Finished > 0 {
 		parts = append(parts, fmt.Sprintf("%d of %d passed", tally.Passed, tally.Finished))
+	}
+	if tally.Leaves > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %d fields right", tally.Right, tally.Leaves))
 	}
 	return strings.Join(parts, "  ")
 }

@@ -39,7 +39,7 @@ func traits(c *workspace.Column) []string {
 // picture returns a column's box, without its transcript.
 func picture(c *workspace.Column, focused bool) columnview.Column {
 	traits := traits(c)
-	if c.Settings.Label != "" {
+	if c.Settings.Label != "" && c.Settings.Label != c.Settings.Model {
 		traits = slices.Insert(traits, 0, c.Settings.Model)
 	}
 	if workspace.Simulated(c.Settings.Model) {
@@ -51,11 +51,22 @@ func picture(c *workspace.Column, focused bool) columnview.Column {
 	}
 	title := theme.Strong.Reverse(focused).Render(text.Line(c.Name()))
 	box := frame.Box{Title: title, Status: status(c.Result()), Foot: theme.Muted.Render(cost(c.Run())), Focused: focused}
+	if before, run := c.Before(c.Case()), c.Run(); before != nil && run != nil && run != before && !c.Result().Stale {
+		box.Foot = was(before) + theme.Muted.Render(" · ") + box.Foot
+	}
 	return columnview.Column{Box: box, Subtitle: subtitle}
+}
+
+// was says how the run before an edit ended.
+func was(before *engine.Run) string {
+	style, symbol := theme.Status(before.Status)
+	return theme.Muted.Render("was ") + style.Render(symbol+" "+string(before.Status))
 }
 
 func status(r *workspace.Result) string {
 	switch {
+	case r.Running() && r.Queued:
+		return theme.Muted.Render("waiting")
 	case r.Running():
 		return theme.Accent.Render("running") + theme.Muted.Render(fmt.Sprintf(" %.0fs", time.Since(r.Started).Seconds()))
 	case r != nil && r.Open:

@@ -2,6 +2,7 @@ package dialog
 
 import (
 	"fmt"
+	"image"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -31,6 +32,8 @@ type List struct {
 	open bool
 	// ticked is set from a tick until the next key. Enter then only closes the list.
 	ticked bool
+	// inside is where the picker was last drawn.
+	inside image.Rectangle
 }
 
 // Choose shows a plain list.
@@ -104,6 +107,17 @@ func (l *List) Scroll(items int) {
 	l.ticked = false
 }
 
+// Click implements [screen.Clicker]. It ticks an item, or else chooses it.
+func (l *List) Click(at image.Point) {
+	switch {
+	case !at.In(l.inside) || !l.Picker.Click(at.Y-1):
+	case l.Toggle != nil:
+		l.WithItem(l.tick)()
+	default:
+		l.WithItem(l.accept)()
+	}
+}
+
 func (l *List) accept(item picker.Item) {
 	l.Close()
 	if !l.ticked {
@@ -129,6 +143,7 @@ func (l *List) tick(item picker.Item) {
 func (l *List) View(width, height int) []string {
 	height = min(height, max(l.Picker.Len(), 2)+4, 26)
 	box := frame.Titled(l.Title)
+	l.inside = image.Rect(1, 1, width-1, height-1)
 	at, of := l.Picker.Position()
 	box.Note = theme.Muted.Render(fmt.Sprintf("%d of %d", at, of))
 	return box.Draw(l.Picker.View(frame.Inside(width, height)), width, height)

@@ -28,6 +28,9 @@ type Editor struct {
 
 	// question is the open question about unwritten edits, if any.
 	question *dialog.List
+	// unfinished holds the texts of parts whose last edit had a fault, and refused is set if the very last one did.
+	unfinished map[string]string
+	refused    bool
 }
 
 // Open shows the scenario's fields, at one whose last edit has a fault, or else at first.

@@ -100,11 +100,11 @@ func PickSchema(host screen.Host, w *workspace.Workspace, edit func()) {
 	})
 }
 
-// PickCase selects the case that the columns show.
-func PickCase(host screen.Host, w *workspace.Workspace) {
+// PickCase selects the case that the columns show, and calls then.
+func PickCase(host screen.Host, w *workspace.Workspace, then func()) {
 	var items []picker.Item
 	for _, name := range w.Cases() {
-		items = append(items, picker.Item{Value: name, Detail: w.Draft().Text(scenarioedit.Prompt, name)})
+		items = append(items, picker.Item{Value: name, Detail: w.Prompt(name)})
 	}
-	dialog.Choose(host, "Case", items, func(item picker.Item) { w.SelectCase(item.Value) }).Picker.Select(w.Case())
+	dialog.Choose(host, "Case", items, func(item picker.Item) { w.SelectCase(item.Value); then() }).Picker.Select(w.Case())
 }

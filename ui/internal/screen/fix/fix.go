@@ -32,12 +32,18 @@ type search struct {
 	offer string
 }
 
+// manyCases is the most cases that a fix is tried on. With more, it is tried on the selected one.
+const manyCases = 10
+
 // Open searches for a fix to the column that failed.
 func Open(host screen.Host, w *workspace.Workspace, launcher *launch.Launcher, write WriteDraft) {
 	failure := w.Failure()
 	columns := []engine.Column{failure.Settings}
 	launcher.Prepare(w.Draft().Scenario, columns, func(s *engine.Scenario) {
 		f, models := &search{host: host, workspace: w}, launch.Models(s, columns)
+		if s.CaseCount() > manyCases {
+			s = s.Only(failure.Case())
+		}
 		f.request = engine.Search{Scenario: s, Column: failure.Settings, Parallel: launch.Parallel(models), OnRun: launcher.Remember}
 		f.Screen = pages.Live(host, "Fix "+failure.Name(), f.pages)
 		hasWinner := func() string { return screen.Unless(f.won(), "No fix has been found.") }
@@ -82,6 +88,8 @@ func (f *search) end(fix *engine.Fix, failure *workspace.Column) {
 		winner, changed := workspace.ColumnOf(fix.After.Run, ""), fix.After.Column
 		winner.Settings = failure.Settings
 		winner.Settings.Strategy, winner.Settings.Strict, winner.Settings.Remedies = changed.Strategy, changed.Strict, changed.Remedies
+		winner.Follow(failure)
+		f.workspace.Checkpoint("the fix")
 		f.workspace.Add(winner, failure)
 		f.offer += "\n" + screen.Press("esc", "to see it as a new column beside the failure.")
 	}
@@ -101,9 +109,7 @@ func (f *search) outcome() *engine.Fix {
 
 func (f *search) pages(width int) []*pager.Page {
 	page, steps := &pager.Page{Title: "result"}, &pager.Page{Title: "search"}
-	if f.fix == nil {
-		steps = page
-	} else {
+	if f.fix != nil {
 		page.Lines(report.Fix(f.outcome(), width)...)
 		page.Lines("", f.offer)
 	}
@@ -114,6 +120,7 @@ func (f *search) pages(width int) []*pager.Page {
 	}
 	if f.fix == nil {
 		steps.Lines(theme.Muted.Render("…"))
+		return []*pager.Page{steps}
 	}
 	return []*pager.Page{page, steps}
 }
@@ -130,6 +137,7 @@ func (f *search) write(write WriteDraft) {
 		f.host.Fail(err)
 		return
 	}
+	f.workspace.Checkpoint("the fix")
 	write(d, f.Close)
 }
 

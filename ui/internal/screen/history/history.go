@@ -3,13 +3,17 @@ package history
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/sessions"
 	"github.com/schemaplay/schemaplay/ui/internal/picker"
 	"github.com/schemaplay/schemaplay/ui/internal/screen"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
 	"github.com/schemaplay/schemaplay/ui/internal/theme"
 	"github.com/schemaplay/schemaplay/ui/internal/workspace"
 )
@@ -31,31 +35,83 @@ func Open(host screen.Host, h *sessions.History, actions Actions) {
 	host.Hint("Reading the history…")
 	host.Go(func() (func(), error) {
 		entries, err := h.List()
-		return func() { host.Hint(""); show(host, entries, actions) }, err
+		return func() { host.Hint(""); show(host, "History", entries, true, actions) }, err
 	})
 }
 
-func show(host screen.Host, entries []sessions.Entry, actions Actions) {
-	var items []picker.Item
-	times := map[string]string{}
+// fewRuns is the most runs of one kind that are listed one by one.
+const fewRuns = 3
+
+// group gathers the runs of one scenario on one model on one day, newest first.
+func group(entries []sessions.Entry) (groups [][]sessions.Entry) {
+	places := map[[4]string]int{}
 	for _, e := range entries {
-		style, symbol := theme.Status(e.Status)
-		times[e.Path] = e.Time.Local().Format("Jan 02 15:04")
-		detail := []string{cmp.Or(e.Cause, string(e.Status)), string(e.Strategy), e.Prompt}
-		if e.Cause != "" {
-			detail = append(detail, string(e.Status))
+		key := [4]string{e.Scenario, e.Model, e.Label, e.Time.Format(time.DateOnly)}
+		if _, ok := places[key]; !ok {
+			places[key], groups = len(groups), append(groups, nil)
 		}
-		items = append(items, picker.Item{
-			Value: e.Path, Mark: style.Render(symbol) + " " + theme.Muted.Render(times[e.Path]) + " ",
-			Label:  e.Scenario + " " + cmp.Or(e.Label, e.Model),
-			Detail: strings.Join(detail, " · "),
-		})
+		groups[places[key]] = append(groups[places[key]], e)
 	}
-	list := &dialog.List{Title: "History", Picker: picker.New("search by scenario, model, status, cause or prompt", items)}
+	return groups
+}
+
+func when(e sessions.Entry) string { return e.Time.Local().Format("Jan 02 15:04") }
+
+func runItem(e sessions.Entry) picker.Item {
+	style, symbol := theme.Status(e.Status)
+	detail := []string{e.Case, cmp.Or(e.Cause, string(e.Status)), string(e.Strategy), e.Prompt}
+	if e.Cause != "" {
+		detail = append(detail, string(e.Status))
+	}
+	return picker.Item{
+		Value: e.Path, Mark: style.Render(symbol) + " " + theme.Muted.Render(when(e)) + " ",
+		Label: e.Scenario + " " + cmp.Or(e.Label, e.Model), Detail: strings.TrimPrefix(strings.Join(detail, " · "), " · "),
+	}
+}
+
+// groupItem stands for several runs. Its detail has their causes, cases and prompts, so that a search finds it.
+func groupItem(runs []sessions.Entry) picker.Item {
+	item, passed := runItem(runs[0]), 0
+	var causes, asked []string
+	for _, e := range runs {
+		if e.Status == engine.Pass {
+			passed++
+		} else {
+			causes = append(causes, e.Cause, string(e.Status))
+		}
+		asked = append(asked, e.Case, text.Head(e.Prompt, 500))
+	}
+	slices.Sort(causes)
+	slices.Sort(asked)
+	item.Mark = theme.Accent.Render("▸") + " " + theme.Muted.Render(when(runs[0])) + " "
+	item.Detail = fmt.Sprintf("%d of %d passed · %s", passed, len(runs), strings.Join(slices.Concat(slices.Compact(causes), slices.Compact(asked)), " "))
+	return item
+}
+
+// show lists runs. With grouped, many of one kind are one item, which opens their own list.
+func show(host screen.Host, title string, entries []sessions.Entry, grouped bool, actions Actions) *dialog.List {
+	var items []picker.Item
+	times, groups, inGroup := map[string]string{}, map[string][]sessions.Entry{}, map[string]bool{}
+	for _, runs := range group(entries) {
+		if grouped && len(runs) > fewRuns {
+			groups[runs[0].Path] = runs
+			for _, e := range runs {
+				inGroup[e.Path] = true
+			}
+		}
+	}
+	for _, e := range entries {
+		if times[e.Path] = when(e); groups[e.Path] != nil {
+			items = append(items, groupItem(groups[e.Path]))
+		} else if !inGroup[e.Path] {
+			items = append(items, runItem(e))
+		}
+	}
+	list := &dialog.List{Title: title, Picker: picker.New("search by scenario, model, status, cause or prompt", items)}
 	if len(items) == 0 {
 		list.Picker.Empty = "Nothing has run yet. Every run is kept here: press esc, then r."
 	}
-	// withRun loads the entry under the cursor, which has one run.
+	// withRun loads the entry under the cursor, or the newest of a group.
 	withRun := func(then func(run *engine.Run, when string)) func() {
 		return list.WithItem(func(item picker.Item) {
 			host.Go(func() (func(), error) {
@@ -64,7 +120,13 @@ func show(host screen.Host, entries []sessions.Entry, actions Actions) {
 			})
 		})
 	}
-	list.Choose = func(item picker.Item) { actions.Open(item.Value) }
+	list.Choose = func(item picker.Item) {
+		if runs := groups[item.Value]; runs != nil {
+			show(host, "History of "+item.Label, runs, false, actions).Picker.SetQuery(list.Picker.Query())
+		} else {
+			actions.Open(item.Value)
+		}
+	}
 	list.Extra = []screen.KeyGroup{screen.Group("History",
 		screen.Bind("tab", "beside today's", "Put the run beside today's columns, to compare", withRun(func(run *engine.Run, when string) {
 			list.Close()
@@ -75,4 +137,5 @@ func show(host screen.Host, entries []sessions.Entry, actions Actions) {
 		})).Footer(),
 	)}
 	list.Show(host)
+	return list
 }

@@ -40,8 +40,6 @@ type Screen struct {
 	// rows are the columns' settings, less their strategies.
 	rows  []engine.Column
 	cells []cell
-	// totals has a tally for each strategy, over all the rows.
-	totals []*engine.Tally
 	// scenario is what the cells' runs were made with.
 	scenario *engine.Scenario
 	repeats  int
@@ -130,12 +128,7 @@ func (m *Screen) Keys() []screen.KeyGroup {
 	))
 }
 
-func (m *Screen) clear() {
-	m.cells, m.totals, m.done = make([]cell, len(m.rows)*len(strategies)), nil, 0
-	for range strategies {
-		m.totals = append(m.totals, new(engine.Tally))
-	}
-}
+func (m *Screen) clear() { m.cells, m.done = make([]cell, len(m.rows)*len(strategies)), 0 }
 
 func (m *Screen) rowOf(c engine.Column) int {
 	c.Strategy = ""
@@ -145,7 +138,6 @@ func (m *Screen) rowOf(c engine.Column) int {
 func (m *Screen) add(place int, run *engine.Run) {
 	c := &m.cells[place]
 	c.tally.Add(run)
-	m.totals[place%len(strategies)].Add(run)
 	c.runs = append(c.runs, run)
 	m.done++
 }

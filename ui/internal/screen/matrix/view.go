@@ -24,15 +24,14 @@ func (m *Screen) View(width, height int) []string {
 	if box.Status = fmt.Sprintf("%d of %d runs", m.done, m.total); m.Running() {
 		box.Status = theme.Accent.Render("running ") + box.Status
 	}
-	below := []string{""}
+	var below []string
 	if m.total == 0 {
-		box.Status, below[0] = "", screen.Press("r", fmt.Sprintf("to make %s. The providers may charge for them.", text.Count(size, "run")))
-	} else if !m.Running() {
-		below = report.Hang(theme.Accent.Render("→ "), m.verdict(), inner)
+		box.Status = ""
+		below = []string{screen.Press("r", fmt.Sprintf("to make %s. The providers may charge for them.", text.Count(size, "run")))}
 	}
-	below = slices.Concat(below, []string{""}, m.detail(inner))
+	below = append(below, m.detail(inner)...)
 
-	const linesPerRow = 3
+	const linesPerRow = 4
 	cellWidth := min(inner/len(strategies), 30)
 	var heading strings.Builder
 	for _, s := range strategies {
@@ -59,7 +58,11 @@ func (m *Screen) rowLines(row, cellWidth int) []string {
 		t := &m.cells[row*len(strategies)+i].tally
 		bars.WriteString(text.Fit(frame.Cursor(here)+bar(t, cellWidth-3, here), cellWidth))
 	}
-	return []string{name, bars.String(), ""}
+	verdict := ""
+	if m.total > 0 && !m.Running() {
+		verdict = theme.Accent.Render("  → ") + m.verdict(row)
+	}
+	return []string{name, bars.String(), verdict, ""}
 }
 
 // bar draws a pass rate and writes it too, with ↻ if a pass took a retry.
@@ -105,14 +108,17 @@ func (m *Screen) detail(width int) []string {
 	return lines
 }
 
-// verdict names the strategies that lead over all the models, and says whether
-// that is more than chance.
-func (m *Screen) verdict() string {
+// verdict names the strategies that lead for one model, and says whether that is more than chance.
+func (m *Screen) verdict(row int) string {
+	var tallies []*engine.Tally
+	for i := range strategies {
+		tallies = append(tallies, &m.cells[row*len(strategies)+i].tally)
+	}
 	ahead := func(a, b *engine.Tally) int { return cmp.Or(cmp.Compare(a.Rate(), b.Rate()), a.FirstTry-b.FirstTry) }
-	best := slices.MaxFunc(m.totals, ahead)
+	best := slices.MaxFunc(tallies, ahead)
 	var names []string
 	sure := true
-	for i, t := range m.totals {
+	for i, t := range tallies {
 		if ahead(t, best) == 0 {
 			names = append(names, string(strategies[i]))
 		} else if t.Judged() > 0 {
@@ -127,7 +133,7 @@ func (m *Screen) verdict() string {
 	case len(names) == len(strategies):
 		return "Every strategy does as well as the others."
 	case !sure:
-		return "Ahead so far: " + strings.Join(names, ", ") + ". The intervals overlap, so that may be chance; + adds repeats."
+		return "Ahead so far: " + strings.Join(names, ", ") + ". That may be chance; + adds repeats."
 	}
 	return "Best: " + strings.Join(names, ", ") + "."
 }

@@ -96,8 +96,16 @@ func (m *Picker) show(title string, mark func(model string) string, take func(mo
 	return list
 }
 
+// idsOf returns a provider's models. A local server has only those that it lists.
+func (m *Picker) idsOf(p providers.Provider) []string {
+	if listed := m.listed[p.Name]; len(listed) > 0 && slices.Contains(localPresets, p.Name) {
+		return listed
+	}
+	return slices.Concat(p.Models, m.listed[p.Name])
+}
+
 func (m *Picker) modelsOf(p providers.Provider) (models []string) {
-	for _, id := range slices.Concat(p.Models, m.listed[p.Name]) {
+	for _, id := range m.idsOf(p) {
 		if !modelfacts.Lookup(strings.TrimSuffix(p.Name, "-cn"), id).Retired {
 			models = append(models, p.Name+":"+id)
 		}
@@ -117,7 +125,7 @@ func (m *Picker) knownModels() []string {
 // with a key before the rest.
 func (m *Picker) modelItems(first []string, mark func(string) string) (items []picker.Item) {
 	all := m.Backend.Catalog().Providers()
-	slices.SortStableFunc(all, func(p, q providers.Provider) int { return readiness(q) - readiness(p) })
+	slices.SortStableFunc(all, func(p, q providers.Provider) int { return m.readiness(q) - m.readiness(p) })
 	states, seen := map[string]string{}, map[string]bool{}
 	for _, p := range all {
 		states[p.Name] = keyState(p)
@@ -143,9 +151,9 @@ func (m *Picker) modelItems(first []string, mark func(string) string) (items []p
 	return items
 }
 
-func readiness(p providers.Provider) int {
+func (m *Picker) readiness(p providers.Provider) int {
 	switch {
-	case p.HasKey:
+	case p.HasKey, len(m.listed[p.Name]) > 0:
 		return 3
 	case p.Simulated:
 		return 2
@@ -177,10 +185,7 @@ func (m *Picker) fetch(list *dialog.List, provider string) {
 		m.Host.Go(func() (func(), error) {
 			ids, err := m.Backend.Catalog().List(m.Host.Context(), provider)
 			return func() {
-				if m.listed == nil {
-					m.listed = map[string][]string{}
-				}
-				m.listed[provider] = ids
+				m.setListed(provider, ids)
 				list.Reload()
 				list.Picker.SetQuery(provider + ":")
 				m.Host.Notify(fmt.Sprintf("%s has %s.", provider, text.Count(len(ids), "model")))

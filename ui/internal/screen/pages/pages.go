@@ -8,6 +8,7 @@ package pages
 import (
 	"cmp"
 	"fmt"
+	"image"
 
 	"github.com/schemaplay/schemaplay/ui/internal/frame"
 	"github.com/schemaplay/schemaplay/ui/internal/pager"
@@ -98,6 +99,21 @@ func (s *Screen) pager() *pager.Pager { return s.tabs[s.tab] }
 
 // Scroll implements [screen.Scroller].
 func (s *Screen) Scroll(lines int) { s.pager().Move(lines) }
+
+// Click implements [screen.Clicker]. It chooses a tab, or moves the cursor.
+func (s *Screen) Click(at image.Point) {
+	const border, tabLines = 1, 2
+	switch line := at.Y - border; {
+	case len(s.tabs) == 1:
+		s.pager().Click(line)
+	case line >= tabLines:
+		s.pager().Click(line - tabLines)
+	default:
+		if tab := frame.TabAt(s.tabNames(), at.X-2*border); tab >= 0 {
+			s.tab = tab
+		}
+	}
+}
 
 func (s *Screen) moveTab(by int) { s.tab = (s.tab + by + len(s.tabs)) % len(s.tabs) }
 

@@ -24,7 +24,7 @@ func Session(host screen.Host, catalog *providers.Catalog, runs ...*engine.Run) 
 	}
 	title := fmt.Sprintf("Save %s as a fixture", text.Count(len(runs), "run"))
 	dialog.AskPath(host, title, about, runs[0].Scenario.Name()+".session.json", func(path string) (func(), error) {
-		err := (&sessions.Session{Runs: runs}).Save(path, catalog)
+		err := (&sessions.Session{Runs: runs}).Save(path, catalog) // the prompt has asked before it replaces a file
 		return func() { host.Notify("Saved. Replay it with: schemaplay test " + path) }, err
 	})
 }

@@ -103,8 +103,8 @@ func (s *Screen) moveField(by int) {
 
 // Type implements [screen.Typer].
 func (s *Screen) Type(key tea.KeyMsg) {
-	if s.locked || key.Paste && strings.Count(s.area.Value()+string(key.Runes), "\n") >= editor.MaxLines {
-		s.host.Hint("That is too long to edit here. Press ctrl+o for $EDITOR.")
+	if s.locked || key.Paste && !s.area.Fits(key) {
+		s.host.Hint(fmt.Sprintf("The editor holds %d lines, so nothing was changed. Press ctrl+o for $EDITOR.", editor.MaxLines))
 		return
 	}
 	if s.area.Type(key) {

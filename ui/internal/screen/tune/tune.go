@@ -1,0 +1,85 @@
+// Package tune is the screen of a search for wordings that raise accuracy.
+package tune
+
+import (
+	"context"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/ui/internal/launch"
+	"github.com/schemaplay/schemaplay/ui/internal/pager"
+	"github.com/schemaplay/schemaplay/ui/internal/report"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/pages"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+	"github.com/schemaplay/schemaplay/ui/internal/workspace"
+)
+
+// A search is the screen of one search for better wordings.
+type search struct {
+	*pages.Screen
+	host      screen.Host
+	workspace *workspace.Workspace
+	column    engine.Column
+	steps     []string
+	tuning    *engine.Tuning
+}
+
+// Open searches for wordings that make the focused column more accurate.
+func Open(host screen.Host, w *workspace.Workspace, launcher *launch.Launcher) {
+	t := &search{host: host, workspace: w, column: w.Focused().Settings}
+	t.Screen = pages.Live(host, "Tune "+w.Focused().Name(), t.pages)
+	improved := func() string {
+		return screen.Unless(t.tuning != nil && t.tuning.Improved, "No better wording has been found.")
+	}
+	t.Extra = []screen.KeyGroup{screen.Group("Tune",
+		screen.Bind("u", "use", "Make these changes to the open scenario", t.use).Needs(improved).Footer(),
+	)}
+	columns := []engine.Column{t.column}
+	launcher.Prepare(w.Draft().Scenario, columns, func(s *engine.Scenario) {
+		launcher.ConfirmSpend("Search for better wordings?", engine.DefaultTuneBudget, launch.Models(s, columns), func() { t.start(launcher.Runner(), s) })
+	})
+}
+
+func (t *search) start(runner *engine.Runner, s *engine.Scenario) {
+	request := engine.TuneSearch{
+		Scenario: s, Column: t.column, Parallel: engine.DefaultParallel,
+		OnProgress: func(doing string, requests int) {
+			t.host.Post(func() { t.Update(theme.Accent.Render(doing + " · " + text.Count(requests, "request"))) })
+		},
+		OnStep: func(step engine.TuneStep) { t.host.Post(func() { t.steps = append(t.steps, report.TuneStep(step)) }) },
+	}
+	t.host.Push(t.Screen)
+	t.Start(t.host, func(ctx context.Context) (func(), error) {
+		tuning, err := runner.Tune(ctx, request)
+		if err != nil {
+			t.host.Post(t.Close)
+		}
+		status := screen.Ended(ctx.Err())
+		return func() { t.tuning = tuning; t.Update(status) }, err
+	})
+}
+
+func (t *search) pages(width int) []*pager.Page {
+	page := new(pager.Page)
+	page.Lines(report.Hang("", theme.Muted.Render("Wordings are tried on some cases, and the best is measured on the others."), width)...)
+	page.Lines(append([]string{""}, t.steps...)...)
+	if t.tuning != nil {
+		page.Lines(append([]string{""}, report.Tuning(t.tuning, width)...)...)
+	}
+	return []*pager.Page{page}
+}
+
+func (t *search) use() {
+	next, left, err := t.workspace.Draft().Reword(t.column, t.tuning.Changes)
+	if err != nil {
+		t.host.Fail(err)
+		return
+	}
+	if t.workspace.Revise("the new wordings", next); len(left) > 0 {
+		t.host.Hint(text.Count(len(left), "change") + " must be made where the text is defined, in your code or a prompt's file.")
+		return
+	}
+	t.Close()
+	t.host.Notify("Changed. Press r to run, W to write it to the file, or U to undo.")
+}

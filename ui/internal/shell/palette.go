@@ -1,0 +1,31 @@
+package shell
+
+import (
+	"github.com/schemaplay/schemaplay/ui/internal/picker"
+	"github.com/schemaplay/schemaplay/ui/internal/screen"
+	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
+	"github.com/schemaplay/schemaplay/ui/internal/text"
+	"github.com/schemaplay/schemaplay/ui/internal/theme"
+)
+
+// showCommands lists the actions of the top screen by name. Those that can be done now come first.
+func (s *Shell) showCommands() {
+	var available, others []picker.Item
+	bindings := map[string]screen.Binding{}
+	for _, group := range s.Keys() {
+		for _, b := range group.Bindings {
+			if _, taken := bindings[b.Name]; taken || b.Name == "" || b.Keys == ":" {
+				continue
+			}
+			bindings[b.Name] = b
+			item := picker.Item{Value: b.Name, Mark: theme.Accent.Render(text.Fit(b.Labels()[0], 7)), Detail: b.Help}
+			if b.Unavailable() == "" {
+				available = append(available, item)
+			} else {
+				item.Detail = "(not now) " + item.Detail
+				others = append(others, item)
+			}
+		}
+	}
+	dialog.Choose(s, "Commands", append(available, others...), func(item picker.Item) { s.do(bindings[item.Value]) })
+}
