@@ -24,7 +24,7 @@ func (u *user) clicks(word string) *user {
 
 func TestTheGridRunsEveryCaseAndThenOnlyTheFailures(t *testing.T) {
 	u := newPlace(t).open("bookings").resize(80, 24).sees("9 cases", "guests* 1..20", "runs 9 cases on 2 models")
-	u.presses("r").seesLine("lunch for two", "✓", "✗ 1 guests").seesLine("长沙", "✗ 2 city").seesLine("fields right", "20/27")
+	u.presses("r").seesLine("lunch for two", "✓", "✗ guests").seesLine("长沙", "✗ city +1").seesLine("fields right", "20/27")
 
 	u = u.open("bookings", "sim:flaky").presses("r")
 	column := u.app.workspace.Focused()

@@ -163,7 +163,7 @@ func BenchmarkGridFrame(b *testing.B) {
 			c.Finish(name, w.Start(c, job, func() {}), &engine.Run{Scenario: job.Scenario, Case: name, Verdict: verdict}, nil)
 		}
 	}
-	u.idle().idle().sees("30000 of 30000 passed", "Inputs", "Fields of")
+	u.idle().sees("30000 of 30000 passed", "Inputs", "Fields of")
 	for name, keys := range map[string][]string{"still": {"f2"}, "moving": {"down", "up"}} {
 		b.Run(name, func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {

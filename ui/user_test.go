@@ -170,12 +170,12 @@ func (u *user) resize(width, height int) *user {
 	return u
 }
 
-// idle waits until no task is left.
+// idle waits until no task is left. Drawing may start one.
 func (u *user) idle() *user {
-	for u.app.shell.Tasks.Wait(); u.app.shell.Tasks.Apply(); {
+	for more := true; more; more = u.app.shell.Tasks.Apply() {
+		u.screen()
 		u.app.shell.Tasks.Wait()
 	}
-	u.screen()
 	return u
 }
 

@@ -38,6 +38,27 @@ func (s *Shell) Keys() []screen.KeyGroup {
 	))
 }
 
+// liveKeys is like Keys, without the keys that an earlier binding takes.
+func (s *Shell) liveKeys() (groups []screen.KeyGroup) {
+	taken := map[string]bool{}
+	for _, group := range s.Keys() {
+		live := screen.Group(group.Title)
+		for _, b := range group.Bindings {
+			keys := slices.DeleteFunc(strings.Fields(b.Keys), func(key string) bool { return taken[key] })
+			for _, key := range keys {
+				taken[key] = true
+			}
+			if b.Keys = strings.Join(keys, " "); b.Keys != "" {
+				live.Bindings = append(live.Bindings, b)
+			}
+		}
+		if live.Bindings != nil {
+			groups = append(groups, live)
+		}
+	}
+	return groups
+}
+
 func (s *Shell) typing() bool {
 	_, ok := s.Top().(screen.Typer)
 	return ok
@@ -132,7 +153,7 @@ func (s *Shell) toggleHelp() {
 		return
 	}
 	page := new(pager.Page)
-	for _, group := range s.Keys() {
+	for _, group := range s.liveKeys() {
 		page.Heading(group.Title)
 		for _, b := range group.Bindings {
 			help := b.Help

@@ -12,7 +12,7 @@ import (
 func (s *Shell) showCommands() {
 	var available, others []picker.Item
 	bindings := map[string]screen.Binding{}
-	for _, group := range s.Keys() {
+	for _, group := range s.liveKeys() {
 		for _, b := range group.Bindings {
 			if _, taken := bindings[b.Name]; taken || b.Name == "" || b.Keys == ":" {
 				continue

@@ -55,7 +55,7 @@ func (g *Grid) Keys() screen.KeyGroup {
 		screen.Bind("r", name, help, func() { g.Run(w.Own()...) }).Needs(w.CheckAny).Footer(),
 		screen.Bind("enter", "transcripts", "Open this case's transcripts", g.open).Footer(),
 		screen.Bind("!", "failures", "Show only the cases that did not pass, or all again", g.toggleFailures).Footer(),
-		screen.Bind("/", "find cases", "Show only the cases with some words in their name or prompt", g.search).Footer(),
+		screen.Bind("/", "find cases", "Show only the cases with some words in their name or prompt", g.search),
 		screen.Bind("R", "run column", "Run the cases in view in only this column", func() { g.Run(w.Focused()) }).Needs(w.CheckAny),
 	}
 	if !w.Running() {

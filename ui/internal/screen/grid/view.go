@@ -34,7 +34,7 @@ const (
 // Width is how wide the grid would like to be.
 func (g *Grid) Width() int {
 	g.refresh()
-	const borders, usualCell = 4, 18
+	const borders, usualCell = 4, 20
 	return borders + min(max(g.layout.longestName, leastName), widestName) + 2*cursorWidth + usualCell*max(len(g.workspace.All()), 1)
 }
 
@@ -133,7 +133,9 @@ func verdict(c *workspace.Column, caseName string) string {
 		cell += []string{"↓", "", "↑"}[workspace.CompareRuns(r.Run, before)+1]
 	}
 	if wrong := mistakes(r.Run); r.Run.Value != nil && len(wrong) > 0 {
-		cell += fmt.Sprintf(" %d %s", len(wrong), text.Line(wrong[0].Field))
+		if cell += " " + text.Line(wrong[0].Field); len(wrong) > 1 {
+			cell += fmt.Sprint(" +", len(wrong)-1)
+		}
 	} else if r.Run.Status != engine.Pass && len(r.Run.Findings) > 0 {
 		cell += " " + text.Line(r.Run.Findings[0].Code)
 	}
