@@ -161,12 +161,17 @@ func (m *model) try(ctx context.Context, a *attempt, body []byte, options AskOpt
 		return
 	}
 	request.Header = m.endpoint.headers()
-	if original := options.Original; original != nil && original.Codec == a.Codec {
+	if original := options.Original; original != nil && original.Codec == a.Codec && !m.endpoint.preset.dialect.Vertex {
 		for _, name := range versionHeaders {
 			if value := original.RequestHeader[strings.ToLower(name)]; value != "" {
 				request.Header.Set(name, value)
 			}
 		}
+	}
+	secrets, err := m.catalog.authorize(m.endpoint, request, body)
+	if a.secrets = a.secrets.with(secrets...); err != nil {
+		a.fail(&wire.Failure{Kind: wire.NoKey, Message: err.Error()})
+		return
 	}
 	response, err := a.send(m.transport, request)
 	if err != nil {

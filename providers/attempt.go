@@ -110,11 +110,14 @@ func (a *attempt) finish(source *recorder) {
 		_, _ = io.Copy(io.Discard, source) // the reply has been read
 	}
 	var masked bool
-	if a.Body, masked = a.secrets.maskBytes(source.data); masked || a.Fault != nil {
+	if a.Body, masked = a.secrets.maskBytes(source.data); masked {
+		a.Body = a.Codec.EditBody(source.data, func(text []byte) []byte { return []byte(a.secrets.mask(string(text))) })
+	}
+	if masked || a.Fault != nil {
 		a.reply = a.DecodeReply()
 	}
 	if a.secrets.inReply(a.reply) {
-		a.Body = a.secrets.maskFragments(a.Body)
+		a.Body = a.Codec.EditBody(a.Body, a.secrets.maskFragments)
 		a.reply = a.DecodeReply()
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/schemaplay/schemaplay/providers/internal/cloud"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
@@ -46,6 +47,8 @@ type Catalog struct {
 	secrets   secrets
 	transport http.RoundTripper
 	pace      time.Duration
+	aws       *cloud.AWS
+	google    *cloud.Google
 	granted   sync.Map // texts of the grants made in this process, in case storing them failed
 }
 
@@ -98,6 +101,7 @@ func Open(config Config) (*Catalog, error) {
 		return nil, err
 	}
 	c.collectSecrets()
+	c.openClouds()
 	return c, nil
 }
 
@@ -164,7 +168,7 @@ func (c *Catalog) Providers() []Provider {
 // ChildEnv returns the environment for a command or a Python tool: the shell's,
 // without the variables that hold a provider's key.
 func (c *Catalog) ChildEnv() []string {
-	keyVars := c.keyVars()
+	keyVars := append(c.keyVars(), googleCredsFile)
 	// The result is never nil, which os/exec would take for "everything".
 	return slices.DeleteFunc(append([]string{}, c.env.entries...), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
@@ -175,7 +179,7 @@ func (c *Catalog) ChildEnv() []string {
 
 // keyVars lists every variable that a key could be read from, in use or not.
 func (c *Catalog) keyVars() []string {
-	names := slices.Clone(c.env.declared)
+	names := slices.Concat(c.env.declared, cloudSecrets)
 	for _, p := range presets {
 		names = append(names, p.keyVars...)
 	}

@@ -27,12 +27,22 @@ type endpoint struct {
 	// needsTrust is set when files in the working directory chose the address or the key
 	// variable, and the address is not loopback.
 	needsTrust bool
+	// usesCloud is set if the user's cloud credentials go with a request that has no key.
+	// It never is for an address that the working directory's files chose.
+	usesCloud bool
 }
 
 // endpoint resolves a preset's address and key from the environment.
 func (p *preset) endpoint(env environment) *endpoint {
 	e := &endpoint{name: p.name, preset: *p, key: env.lookup(p.keyVars...)}
 	override := env.lookup(p.baseVars...)
+	if p.platform != nil && override.value == "" {
+		var err error
+		if override.value, err = p.platform.address(env); err != nil {
+			e.baseError = err.Error()
+			return e
+		}
+	}
 	if override.value == "" && p.base == "" {
 		e.baseError = fmt.Sprintf("no endpoint yet; set %s", override.name)
 		return e
@@ -42,7 +52,8 @@ func (p *preset) endpoint(env environment) *endpoint {
 		e.baseError = fmt.Sprintf("%s %v", override.name, err)
 		return e
 	}
-	e.needsKey = !p.keyOptional && !isLoopback(e.base)
+	e.usesCloud = p.platform != nil && p.isOwnOrigin(e.base, env)
+	e.needsKey = !p.keyOptional && !isLoopback(e.base) && !e.usesCloud
 	e.needsTrust = !isLoopback(e.base) && !p.isOwnOrigin(e.base, env)
 	return e
 }
@@ -57,6 +68,9 @@ func (p *preset) baseURL(override variable) (*url.URL, error) {
 // isOwnOrigin reports whether u has the origin that the preset would use if the
 // working directory's files were ignored.
 func (p *preset) isOwnOrigin(u *url.URL, env environment) bool {
+	if p.platform != nil && u.Scheme == "https" && u.Port() == "" && p.platform.ownsHost(u.Hostname()) {
+		return true
+	}
 	home, err := p.baseURL(env.inShell(p.baseVars...))
 	return err == nil && origin(home) == origin(u)
 }
@@ -133,7 +147,9 @@ func (e *endpoint) keyHeader() string {
 // headers returns the headers of a request, key included.
 func (e *endpoint) headers() http.Header {
 	h := http.Header{"Content-Type": {"application/json"}, "User-Agent": {"schemaplay"}}
-	maps.Copy(h, e.preset.wire.Conventions().Header)
+	if !e.preset.dialect.Vertex {
+		maps.Copy(h, e.preset.wire.Conventions().Header)
+	}
 	if user := e.base.User; user != nil {
 		h.Set(authorization, "Basic "+basicToken(user))
 	}

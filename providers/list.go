@@ -47,6 +47,9 @@ func (c *Catalog) List(ctx context.Context, provider string) ([]string, error) {
 	if fault := c.checkReady(e); fault != nil {
 		return nil, errors.New(fault.Message)
 	}
+	if e.preset.platform != nil || e.preset.wire == wire.Bedrock {
+		return nil, fmt.Errorf("%s has no list of models at this address; find the id in the cloud's console, and type it as %[1]s:MODEL", provider)
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, timeoutError(listTimeout))
 	defer cancel()
 
@@ -112,7 +115,7 @@ func (p page) ids(codec wire.Codec) []string {
 	var ids []string
 	for _, m := range slices.Concat(p.Data, p.Models) {
 		id := cmp.Or(m.ID, m.Name)
-		if codec == wire.Gemini {
+		if codec == wire.Gemini || codec == wire.GeminiInteractions {
 			id = strings.TrimPrefix(id, "models/")
 		}
 		if methods := m.SupportedGenerationMethods; id != "" && (methods == nil || slices.Contains(methods, "generateContent")) {

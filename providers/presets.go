@@ -21,6 +21,9 @@ type preset struct {
 	keyHeader   string
 	keyOptional bool
 
+	// platform is set for a cloud, and then gives the base URL.
+	platform *platform
+
 	dialect wire.Dialect
 	// noThinking is merged into a request to turn thinking off. It is empty
 	// for the wire's usual switch.
@@ -74,10 +77,18 @@ var presets = slices.Concat(
 		keyVars: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"},
 		models:  []string{"gemini-flash-latest", "gemini-pro-latest"},
 	}, {
+		name: "gemini-interactions", wire: wire.GeminiInteractions, base: "https://generativelanguage.googleapis.com/v1beta",
+		keyVars: []string{"GOOGLE_API_KEY", "GEMINI_API_KEY"},
+		models:  []string{"gemini-flash-latest", "gemini-pro-latest"},
+	}, {
 		name: "xai", wire: wire.OpenAI, base: "https://api.x.ai/v1", keyVars: []string{"XAI_API_KEY"},
 		dialect: wire.Dialect{TokenCap: maxCompletionTokens},
 		models:  []string{"grok-4.6", "grok-4.3"},
+	}, {
+		name: "xai-responses", wire: wire.OpenAIResponses, base: "https://api.x.ai/v1", keyVars: []string{"XAI_API_KEY"},
+		models: []string{"grok-4.6", "grok-4.3"},
 	}},
+	cloudPresets(),
 	withChina("https://api.minimaxi.com/anthropic/v1", preset{
 		name: "minimax", wire: wire.Anthropic, base: "https://api.minimax.io/anthropic/v1",
 		keyVars: []string{"MINIMAX_API_KEY"}, keyHeader: authorization,
@@ -112,6 +123,20 @@ var presets = slices.Concat(
 		dialect: wire.Dialect{ReasoningField: "reasoning_content", AlwaysReasoning: true}, noThinking: thinkingDisabled,
 		strictPath: "/beta",
 		models:     []string{"deepseek-flash", "deepseek-v4-pro"},
+	}, {
+		name: "deepseek-responses", wire: wire.OpenAIResponses, base: "https://api.deepseek.com", keyVars: []string{"DEEPSEEK_API_KEY"},
+		models: []string{"deepseek-flash", "deepseek-v4-pro"},
+	}, {
+		name: "cerebras", wire: wire.OpenAI, base: "https://api.cerebras.ai/v1", keyVars: []string{"CEREBRAS_API_KEY"},
+		dialect: wire.Dialect{TokenCap: maxCompletionTokens, ReasoningField: "reasoning"},
+		models:  []string{"gpt-oss-120b"},
+	}, {
+		name: "together", wire: wire.OpenAI, base: "https://api.together.xyz/v1", keyVars: []string{"TOGETHER_API_KEY"},
+		noThinking: `{"reasoning":{"enabled":false}}`,
+		models:     []string{"openai/gpt-oss-120b"},
+	}, {
+		name: "fireworks", wire: wire.OpenAI, base: "https://api.fireworks.ai/inference/v1", keyVars: []string{"FIREWORKS_API_KEY"},
+		models: []string{"accounts/fireworks/models/gpt-oss-120b"},
 	}, {
 		name: "mistral", wire: wire.OpenAI, base: "https://api.mistral.ai/v1", keyVars: []string{"MISTRAL_API_KEY"},
 		dialect: wire.Dialect{NoStreamOptions: true},

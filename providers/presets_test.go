@@ -13,6 +13,7 @@ import (
 
 func TestEveryPresetSendsItsOwnRequest(t *testing.T) {
 	const (
+		withoutKeyVariable  = 2 // the Vertex presets, which clouds_test.go covers
 		bearer              = "Authorization"
 		oldCap              = `"max_tokens":99`
 		maxCompletionTokens = `"max_completion_tokens":99`
@@ -49,14 +50,26 @@ func TestEveryPresetSendsItsOwnRequest(t *testing.T) {
 		{"ollama", "http://localhost:11434/api/chat", "OLLAMA_API_KEY", bearer, `"num_predict":99`, `"think":false`},
 		{"llamacpp", "http://localhost:8080/v1/chat/completions", "LLAMA_API_KEY", bearer, oldCap, template},
 		{"vllm", "http://localhost:8000/v1/chat/completions", "VLLM_API_KEY", bearer, oldCap, template},
+		{"gemini-interactions", "https://generativelanguage.googleapis.com/v1beta/interactions", "GOOGLE_API_KEY", "X-Goog-Api-Key",
+			`"max_output_tokens":99`, `"thinking_level":"minimal"`},
+		{"xai-responses", "https://api.x.ai/v1/responses", "XAI_API_KEY", bearer, `"max_output_tokens":99`, `{"effort":"none"}`},
+		{"deepseek-responses", "https://api.deepseek.com/responses", "DEEPSEEK_API_KEY", bearer, `"max_output_tokens":99`,
+			`{"effort":"none"}`},
+		{"bedrock", "https://bedrock-runtime.eu-west-1.amazonaws.com/model/m/converse", "AWS_BEARER_TOKEN_BEDROCK", bearer,
+			`"maxTokens":99`, disabled},
+		{"bedrock-openai", "https://bedrock-mantle.eu-west-1.api.aws/openai/v1/chat/completions", "AWS_BEARER_TOKEN_BEDROCK", bearer,
+			maxCompletionTokens, effort},
+		{"cerebras", "https://api.cerebras.ai/v1/chat/completions", "CEREBRAS_API_KEY", bearer, maxCompletionTokens, effort},
+		{"together", "https://api.together.xyz/v1/chat/completions", "TOGETHER_API_KEY", bearer, oldCap, `"reasoning":{"enabled":false}`},
+		{"fireworks", "https://api.fireworks.ai/inference/v1/chat/completions", "FIREWORKS_API_KEY", bearer, oldCap, effort},
 		{"lmstudio", "http://localhost:1234/v1/chat/completions", "LM_API_TOKEN", bearer, oldCap, effort},
 	}
-	if n := len(newSandbox(t, nil).open().Providers()) - 1; n != len(cases) {
+	if n := len(newSandbox(t, nil).open().Providers()) - 1; n != len(cases)+withoutKeyVariable {
 		t.Errorf("%d presets and %d cases", n, len(cases))
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			d := newSandbox(t, nil, c.keyVar+"="+key, "AZURE_OPENAI_ENDPOINT=https://mine.openai.azure.com/")
+			d := newSandbox(t, nil, c.keyVar+"="+key, "AZURE_OPENAI_ENDPOINT=https://mine.openai.azure.com/", "AWS_REGION=eu-west-1")
 			d.ask(c.name+":m", providers.AskOptions{})
 			wantNone(t, d.last().body, c.noThinking, "temperature")
 			d.ask(c.name+":m", providers.AskOptions{NoThinking: true})

@@ -39,7 +39,8 @@ func (c *Catalog) listPrice(model string) (price, bool) {
 var catwalkIDs = map[string]string{
 	"openai": "openai", "openai-responses": "openai", "anthropic": "anthropic", "gemini": "gemini", "xai": "xai",
 	"minimax": "minimax", "minimax-openai": "minimax", "qwen": "alibaba-singapore", "glm": "zai", "kimi": "moonshot",
-	"deepseek": "deepseek", "groq": "groq", "openrouter": "openrouter",
+	"deepseek": "deepseek", "groq": "groq", "openrouter": "openrouter", "cerebras": "cerebras",
+	"gemini-interactions": "gemini", "xai-responses": "xai", "deepseek-responses": "deepseek",
 }
 
 // listPrices is decoded on first use, because decoding takes longer than a whole local

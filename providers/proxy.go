@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemaplay/schemaplay/providers/internal/cloud"
 	"github.com/schemaplay/schemaplay/providers/internal/sim"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
@@ -177,6 +178,11 @@ func (in *Incoming) Model(id string) (Model, error) {
 	base.RawPath, base.RawQuery = "", query.Encode()
 	e := &endpoint{name: u.endpoint.name, preset: u.endpoint.preset.withWire(in.Codec), base: &base, header: request.Header}
 	e.preset.defaultBody, e.preset.strictPath = "", ""
+	e.preset.dialect.Vertex = strings.HasSuffix(strings.ToLower(route), "rawpredict")
+	if keyID, _ := cloud.SignedBy(request.Header); keyID != "" && u.endpoint.usesCloud { // a changed request needs a signature of its own
+		e.usesCloud = u.redirect != nil || u.catalog.aws.Owns(request.Context(), keyID)
+		e.header.Del(authorization)
+	}
 	return &model{catalog: u.catalog, endpoint: e, id: id, facts: u.catalog.facts(e, id), transport: u.transport, callerKeys: in.keys}, nil
 }
 
@@ -200,7 +206,7 @@ func (in *Incoming) outgoing() (*http.Request, error) {
 			request.Header[name] = values
 		}
 	}
-	return request, nil
+	return request, u.signAgain(request, in.body)
 }
 
 // address returns the URL that a request goes to.
@@ -217,6 +223,9 @@ func (u *Upstream) address(r *http.Request) (string, error) {
 			return "", fmt.Errorf("the base URL of %s is this recorder; point it at the provider", e.name)
 		}
 		base = builtIn
+	}
+	if _, below, isChat := wire.Route(route); isChat && e.preset.platform != nil { // Vertex's base URL has the project too
+		return joinURL(base, below), nil
 	}
 	// A base URL ends in its own version, except for Ollama's.
 	version, rest, _ := strings.Cut(strings.TrimPrefix(route, "/"), "/")

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/schemaplay/schemaplay/providers/internal/cloud"
 	"github.com/schemaplay/schemaplay/providers/wire"
 )
 
@@ -32,16 +33,28 @@ type Redirect struct {
 	realKeys *strings.Replacer
 }
 
-// sdkVariables are the base URLs that the vendors' SDKs read, each with its default.
-var sdkVariables = []struct {
+// sdkVariables returns the base URLs that the vendors' SDKs read, each with its default.
+// Where two have a wire, the later one is where SCHEMAPLAY_URL leads.
+func sdkVariables(env environment) []sdkVariable {
+	place := func(fallback string, names ...string) string {
+		name, _ := env.place(fallback, names...)
+		return cmp.Or(name, fallback)
+	}
+	return []sdkVariable{
+		{[]string{bedrockBaseVar}, "https://bedrock-runtime." + place("us-east-1", awsRegionVars...) + ".amazonaws.com", []wire.Codec{wire.Bedrock}},
+		{[]string{"GOOGLE_VERTEX_BASE_URL"}, "https://" + cloud.VertexHost(place("global", "GOOGLE_CLOUD_LOCATION")), []wire.Codec{wire.Gemini}},
+		{[]string{"ANTHROPIC_VERTEX_BASE_URL"}, "https://" + cloud.VertexHost(place("global", "CLOUD_ML_REGION")) + "/v1", []wire.Codec{wire.Anthropic}},
+		{[]string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, "https://api.openai.com/v1", []wire.Codec{wire.OpenAI, wire.OpenAIResponses}},
+		{[]string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"}, "https://api.anthropic.com", []wire.Codec{wire.Anthropic}},
+		{[]string{"GOOGLE_GEMINI_BASE_URL"}, "https://generativelanguage.googleapis.com", []wire.Codec{wire.Gemini, wire.GeminiInteractions}},
+		{[]string{"OLLAMA_HOST"}, "http://localhost:11434", []wire.Codec{wire.Ollama}},
+	}
+}
+
+type sdkVariable struct {
 	names    []string
 	fallback string
 	wires    []wire.Codec
-}{
-	{[]string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, "https://api.openai.com/v1", []wire.Codec{wire.OpenAI, wire.OpenAIResponses}},
-	{[]string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"}, "https://api.anthropic.com", []wire.Codec{wire.Anthropic}},
-	{[]string{"GOOGLE_GEMINI_BASE_URL"}, "https://generativelanguage.googleapis.com", []wire.Codec{wire.Gemini}},
-	{[]string{"OLLAMA_HOST"}, "http://localhost:11434", []wire.Codec{wire.Ollama}},
 }
 
 // sdkKeys always get a stand-in, because an SDK refuses to start without its key.
@@ -77,7 +90,7 @@ func (r *Redirect) redirectURLs(changed map[string]string) {
 			}
 		}
 	}
-	for _, sdk := range sdkVariables {
+	for _, sdk := range sdkVariables(env) {
 		for _, name := range slices.Backward(sdk.names) {
 			v := env.lookup(name)
 			if v.value == "" {
@@ -107,6 +120,11 @@ func (r *Redirect) add(base *url.URL, fromShell bool, codec wire.Codec) string {
 		if builtIn, err := parseBase(known.preset.base); err == nil && origin(builtIn) == origin(base) || !known.needsTrust {
 			e.needsTrust = false
 		}
+	}
+	if bedrock := findPreset("bedrock"); codec == wire.Bedrock && bedrock.isOwnOrigin(base, c.env) {
+		e.name, e.preset, e.usesCloud, e.needsTrust = bedrock.name, *bedrock, true, false
+	} else if cloud.IsVertexHost(base.Hostname()) {
+		e.needsTrust = false
 	}
 	r.upstreams = append(r.upstreams, &Upstream{catalog: c, endpoint: e, transport: c.transport, redirect: r})
 	return fmt.Sprintf("%s/%s/%d%s", r.proxy, r.secret, len(r.upstreams)-1, strings.TrimSuffix(base.EscapedPath(), "/"))

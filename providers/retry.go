@@ -29,8 +29,9 @@ func (a *attempt) retryAfter(retries int) (wait time.Duration, again bool) {
 	if !a.retryable() {
 		return 0, false
 	}
-	if seconds, ok := a.requestedWait(); ok {
-		return time.Duration(max(seconds, 0) * float64(time.Second)), seconds <= maxRetryWait.Seconds()
+	// A wait that is negative, or in the past, says nothing.
+	if seconds, ok := a.requestedWait(); ok && seconds >= 0 {
+		return time.Duration(seconds * float64(time.Second)), seconds <= maxRetryWait.Seconds()
 	}
 	// The jitter keeps parallel runs from all coming back at once.
 	wait = firstBackoff << min(retries, 4)

@@ -131,6 +131,10 @@ func (s *settingsReader) setBaseURL(e *endpoint, p *preset, base string, line in
 	}
 	own := p.isOwnOrigin(u, s.env)
 	e.base, e.baseError, e.needsTrust = u, "", s.local && !own && !isLoopback(u)
+	e.usesCloud = p.platform != nil && (own || !s.local && !isLoopback(u))
+	if own && e.usesCloud {
+		e.needsKey = false
+	}
 	if !own {
 		e.key, e.needsKey = variable{}, false
 		e.preset.otherRegion, e.preset.models = "", nil

@@ -172,5 +172,15 @@ func sortIssues(issues []Issue) []Issue {
 // presets matches the targets of the presets, which are separated by spaces.
 func presets(names string) func(Target) bool {
 	list := strings.Fields(names)
-	return func(t Target) bool { return slices.Contains(list, t.Preset) }
+	return func(t Target) bool {
+		return slices.Contains(list, t.Preset) || slices.Contains(list, t.sharesRulesOf())
+	}
+}
+
+// sharesRulesOf names the preset that reaches the same models by another route, or is empty.
+func (t Target) sharesRulesOf() string {
+	if t.Preset == "bedrock" && strings.Contains(t.Model, "claude") {
+		return "anthropic"
+	}
+	return sharedRules[t.Preset]
 }

@@ -115,7 +115,7 @@ type requestRule struct {
 func (r *Request) lintSettings() []Issue {
 	issues := r.lintFacts()
 	for _, c := range requestRules() {
-		if (c.presets == "" || presets(c.presets)(Target{Preset: r.Preset})) && c.holds(r) &&
+		if (c.presets == "" || presets(c.presets)(Target{Preset: r.Preset, Model: r.Model})) && c.holds(r) &&
 			!slices.ContainsFunc(issues, func(i Issue) bool { return i.Code == c.code }) {
 			issues = append(issues,
 				Issue{Code: c.code, Severity: c.severity, Message: c.message + ".", Remedy: c.remedy + ".", Source: c.source})
@@ -137,6 +137,7 @@ var (
 	forced         condition = func(r *Request) bool { return r.Forced }
 	prefilled      condition = func(r *Request) bool { return r.Prefilled }
 	hasTemperature condition = func(r *Request) bool { return r.Temperature != nil && *r.Temperature != 1 }
+	aboveOne       condition = func(r *Request) bool { return r.Temperature != nil && *r.Temperature > 1 }
 	streamed       condition = func(r *Request) bool { return r.Stream }
 	tools          condition = func(r *Request) bool { return len(r.Tools) > 0 }
 	anyFormat      condition = func(r *Request) bool { return r.Format != nil }

@@ -29,6 +29,9 @@ const (
 	qwenGuide       = "https://www.alibabacloud.com/help/en/model-studio/json-mode"
 	kimiValidator   = "https://github.com/MoonshotAI/walle"
 	groqGuide       = "https://console.groq.com/docs/structured-outputs"
+	bedrockAPI      = "https://docs.aws.amazon.com/bedrock/latest/APIReference/API_runtime_Converse.html"
+	bedrockGuide    = "https://docs.aws.amazon.com/bedrock/latest/userguide/structured-output.html"
+	cerebrasGuide   = "https://inference-docs.cerebras.ai/capabilities/structured-outputs"
 	ollamaTypes     = "https://github.com/ollama/ollama/blob/main/api/types.go"
 	llamaGrammars   = "https://github.com/ggml-org/llama.cpp/blob/master/grammars/README.md"
 	vLLMBackend     = "https://github.com/vllm-project/vllm/blob/main/vllm/v1/structured_output/backend_xgrammar.py"
@@ -40,6 +43,12 @@ const (
 	rigTraffic      = "https://github.com/0xPlaygrounds/rig" // recorded exchanges
 	gitHub          = "https://github.com/"
 )
+
+// sharedRules maps a preset to the one whose rules also apply to it.
+var sharedRules = map[string]string{
+	"vertex-anthropic": "anthropic", "vertex": "gemini", "gemini-interactions": "gemini",
+	"xai-responses": "xai", "deepseek-responses": "deepseek",
+}
 
 // Groups of keywords.
 const (
@@ -59,7 +68,8 @@ func on(e effect, source string, features ...f.Feature) lintRule {
 
 var ruleSets = sync.OnceValue(func() []ruleSet {
 	openAI := presets("openai openai-responses azure")
-	unpublished := presets("minimax minimax-openai qwen glm mistral openrouter")
+	anthropic, gemini := presets("anthropic"), presets("gemini")
+	unpublished := presets("minimax minimax-openai qwen glm mistral openrouter together fireworks bedrock-openai")
 	ollama := func(t Target) bool { return t.Preset == "ollama" || t.Wire == "ollama" }
 	anyTuple := f.Tuple("prefixItems items")
 	openAIStrict := []lintRule{
@@ -103,7 +113,7 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 			on(mayRefuse, gitHub+"langchain-ai/langchainjs/issues/9804", f.RootNotObject(), f.RootCombinator(), f.ArrayWithoutItems()),
 		}},
 
-		{name: "Anthropic", applies: func(t Target) bool { return t.Preset == "anthropic" && (t.Format || t.Strict) }, rules: []lintRule{
+		{name: "Anthropic", applies: func(t Target) bool { return anthropic(t) && (t.Format || t.Strict) }, rules: []lintRule{
 			on(refuses, anthropicGuide, f.OpenObject(), f.Recursion(), f.ForeignRef(), f.OneOf(), f.ComplexAllOf(),
 				f.ChoiceBeside("anyOf", "type properties"),
 				anyTuple, f.Keywords("not multipleOf maxItems"+bounds+lengths+arrayTests), f.KeywordsAbove(1, "minItems"),
@@ -115,13 +125,13 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 			on(mayRefuse, rigTraffic, f.Optionals().Near(20, 24), f.Unions().Near(13, 16)),
 			on(empties, anthropicGuide, f.EmptyObject()),
 		}, budgets: []budget{{f.Optionals(), 24, anthropicGuide}, {f.Unions(), 16, anthropicGuide}}},
-		{name: "Anthropic", applies: func(t Target) bool { return t.Preset == "anthropic" && !t.Format }, rules: []lintRule{
+		{name: "Anthropic", applies: func(t Target) bool { return anthropic(t) && !t.Format }, rules: []lintRule{
 			on(refuses, anthropicGo, f.RootNotObject()),
 			on(mayRefuse, gitHub+"anthropics/claude-code/issues/40075", f.RootCombinator()),
 			on(mayRefuse, gitHub+"anthropics/claude-code/issues", f.RootPropertyNotMatching(`^[a-zA-Z0-9_.-]{1,64}$`)),
 		}},
 
-		{name: "Gemini", applies: presets("gemini"), rules: []lintRule{
+		{name: "Gemini", applies: gemini, rules: []lintRule{
 			// The SDK's notes bar every loop through a required property, and every sibling of $ref
 			// without a $. The server's own refusals spare lists, nulls, title, description and default.
 			on(refuses, geminiGo, f.RequiredRecursion(), f.RefBeside(func(keyword string) bool {
@@ -134,7 +144,7 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 				f.Keywords("pattern multipleOf exclusiveMinimum exclusiveMaximum patternProperties"+lengths+arrayTests+objectTests+
 					conditionals)),
 		}},
-		{name: "Gemini", applies: func(t Target) bool { return t.Preset == "gemini" && !t.Format }, rules: []lintRule{
+		{name: "Gemini", applies: func(t Target) bool { return gemini(t) && !t.Format }, rules: []lintRule{
 			on(refuses, geminiGo, f.RootNotObject()),
 		}},
 
@@ -151,7 +161,7 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 			on(empties, xAIGuide, f.BareObject()),
 		}},
 
-		{name: "DeepSeek's strict mode", applies: func(t Target) bool { return t.Preset == "deepseek" && t.Strict && !t.Format },
+		{name: "DeepSeek's strict mode", applies: func(t Target) bool { return presets("deepseek")(t) && t.Strict && !t.Format },
 			rules: []lintRule{
 				on(refuses, deepSeekGuide, f.OpenObject(), f.Optional(), f.Keywords(lengths+counts)),
 				on(mayRefuse, deepSeekGuide, f.FormatsExcept("email hostname ipv4 ipv6 uuid"), f.Type("null"), f.OneOf(), f.AllOf(1),
@@ -166,6 +176,19 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 				f.LongestEnum().Above(1000), f.Branches().Above(500), f.Bytes().Above(120_000)),
 			on(ignores, kimiValidator, f.Const(), f.OneOf(), f.AllOf(1), anyTuple,
 				f.Keywords("not format pattern exclusiveMinimum exclusiveMaximum")),
+		}},
+
+		{name: "Bedrock", applies: func(t Target) bool { return t.Preset == "bedrock" && !t.Format }, rules: []lintRule{
+			on(refuses, bedrockAPI, f.RootNotObject()),
+		}},
+		{name: "Bedrock", applies: func(t Target) bool { return t.Preset == "bedrock" && !anthropic(t) && (t.Format || t.Strict) },
+			rules: []lintRule{
+				on(mayRefuse, bedrockGuide, f.OpenObject(), f.Recursion(), f.ForeignRef(), f.Keywords("multipleOf"+bounds+lengths),
+					f.KeywordsAbove(1, "minItems")),
+			}},
+
+		{name: "Cerebras's strict mode", applies: func(t Target) bool { return t.Preset == "cerebras" && t.Strict }, rules: []lintRule{
+			on(mayRefuse, cerebrasGuide, f.OpenObject(), f.Recursion(), f.ForeignRef(), f.Bytes().Above(5000)),
 		}},
 
 		{name: "Groq's strict mode", applies: func(t Target) bool { return t.Preset == "groq" && t.Strict && t.Format }, rules: []lintRule{
@@ -195,7 +218,7 @@ var ruleSets = sync.OnceValue(func() []ruleSet {
 			return t.Strict && !ollama(t) && (t.Preset == "" || t.Preset == "groq" || unpublished(t))
 		}},
 		{name: "As a tool's parameters, any provider",
-			applies: func(t Target) bool { return !t.Format && !openAI(t) && !presets("anthropic gemini")(t) }, rules: []lintRule{
+			applies: func(t Target) bool { return !t.Format && !openAI(t) && !presets("anthropic gemini bedrock")(t) }, rules: []lintRule{
 				on(mayRefuse, vercelAI, f.RootNotObject()),
 			}},
 	}
@@ -239,6 +262,8 @@ var requestRules = sync.OnceValue(func() []requestRule {
 			useTool + ", with instruct", gitHub + "MiniMax-AI/MiniMax-M2.5/issues/4"},
 		{"", jsonMode.and(onWire("anthropic")), Warning, "native-format-ignored",
 			"The Anthropic wire has no JSON mode, so only the prompt asks for JSON", useTool, anthropicGo},
+		{"", jsonMode.and(onWire("bedrock")), Warning, "native-format-ignored",
+			"Bedrock's Converse has no JSON mode, so only the prompt asks for JSON", useTool, bedrockAPI},
 		{"llamacpp", jsonMode, Warning, "native-format-ignored", "Some builds of llama.cpp do not enforce JSON mode",
 			"Use the provider strategy", gitHub + "ggml-org/llama.cpp/issues/24096"},
 		{"llamacpp", native.and(onWire("openai-responses")), Warning, "native-format-ignored",
@@ -278,6 +303,8 @@ var requestRules = sync.OnceValue(func() []requestRule {
 			"Many Qwen models refuse JSON mode while they think", "Use the no-thinking remedy", qwenGuide},
 		{"qwen", extra("/enable_thinking", "true").and(not(streamed)), Warning, "request-rejected",
 			"Some Qwen models are reported to think only in a stream", "Set stream: true", gitHub + "agentscope-ai/agentscope/issues/1608"},
+		{"", aboveOne.and(onWire("bedrock")), Refusal, "request-rejected", "Bedrock refuses a temperature above 1",
+			"Lower the temperature", bedrockAPI},
 		{"kimi", hasTemperature, Warning, "request-rejected", "Kimi's newer models are reported to refuse any temperature but their " +
 			"default", "Leave temperature out", gitHub + "continuedev/continue/issues/11600"},
 		{"anthropic", prefilled.and(models("-4-6 -4-7 -4-8 opus-5 sonnet-5 haiku-5 fable mythos")), Refusal, "request-rejected",
@@ -294,9 +321,11 @@ var requestRules = sync.OnceValue(func() []requestRule {
 // nameRules are the rules on the names of tools. The first that applies counts.
 var nameRules = []nameRule{
 	{presets: "openai openai-responses azure groq", longest: 64, severity: Refusal, source: openAIGo},
+	{presets: "bedrock", longest: 64, severity: Refusal, source: bedrockAPI},
 	{presets: "anthropic", longest: 128, disputedAbove: 64, severity: Refusal, source: anthropicGo},
 	{presets: "gemini", longest: 128, also: ".:", first: "_", severity: Refusal, source: geminiGo},
 	{presets: "deepseek", longest: 128, severity: Warning, source: deepSeekGuide},
 	{presets: "kimi", longest: 64, first: " ", severity: Warning, source: kimiValidator},
-	{presets: "mistral minimax minimax-openai qwen glm xai openrouter", longest: 64, severity: Warning, source: openAIGo},
+	{presets: "mistral minimax minimax-openai qwen glm xai openrouter cerebras together fireworks bedrock-openai",
+		longest: 64, severity: Warning, source: openAIGo},
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -149,8 +150,11 @@ func TestEveryKindOfRunSurvivesSaving(t *testing.T) {
 }
 
 func TestReleasedFilesOpenWholeAndReplay(t *testing.T) {
+	newer := []string{"wire-bedrock", "wire-gemini-interactions"} // than format 1
 	for _, k := range kinds() {
-		t.Run(k.name, func(t *testing.T) { wantWhole(t, filepath.Join(released, k.name+".json"), k.want) })
+		if !slices.Contains(newer, k.name) {
+			t.Run(k.name, func(t *testing.T) { wantWhole(t, filepath.Join(released, k.name+".json"), k.want) })
+		}
 	}
 }
 

@@ -55,6 +55,9 @@ func TestARecordingIsDiagnosedLikeTheRunItself(t *testing.T) {
 				if codec == wire.Ollama && strings.Contains(name, "lower case") {
 					t.Skip("with no forced choice and no class name, nothing marks the output")
 				}
+				if codec == wire.Bedrock && name == "two phases" {
+					t.Skip("with no tools on offer the calls go as text, so the second phase looks like a new conversation")
+				}
 				if got := runs[0]; len(runs) != 1 || summary(got) != summary(want) ||
 					string(got.Value) != string(want.Value) || !slices.Equal(cues(got), cues(want)) {
 					t.Errorf("%d runs; %s %s %v, want %s %s %v",

@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"net/http"
+	"net/url"
 	"strings"
 )
 
@@ -61,7 +62,34 @@ func anthropicFile(kind string, block value) File {
 // anthropicMaxTokens is sent when a request sets no cap, as the wire demands one.
 const anthropicMaxTokens = 4096
 
-func (anthropic) encodeRequest(r Request, _ Dialect) object {
+// vertexVersion is the version that Anthropic's SDK sends to Vertex.
+const vertexVersion = "2026-10-21"
+
+func vertexRoute(r Request) string {
+	if r.Stream {
+		return "/models/" + url.PathEscape(r.Model) + ":streamRawPredict"
+	}
+	return "/models/" + url.PathEscape(r.Model) + ":rawPredict"
+}
+
+func (a anthropic) findRoute(path string) (string, bool) {
+	if start := strings.LastIndex(path, "/models/"); start >= 0 && (strings.HasSuffix(path, ":rawPredict") || strings.HasSuffix(path, ":streamRawPredict")) {
+		return path[start:], true
+	}
+	return a.fixedRoute.findRoute(path)
+}
+
+// vertexModel returns the model that a route names, or "".
+func vertexModel(route string) string {
+	name, isVertex := strings.CutPrefix(route, "/models/")
+	if end := strings.LastIndexByte(name, ':'); isVertex && end >= 0 {
+		model, _ := url.PathUnescape(name[:end]) // a bad escape names no model
+		return model
+	}
+	return ""
+}
+
+func (anthropic) encodeRequest(r Request, d Dialect) object {
 	var tools []object
 	for _, t := range r.Tools {
 		tools = append(tools, t.declaration("input_schema").with("strict", nonzero(t.Strict)))
@@ -76,8 +104,11 @@ func (anthropic) encodeRequest(r Request, _ Dialect) object {
 	if r.Format != nil && len(r.Format.Schema) > 0 {
 		config = object{"format", object{"type", "json_schema", "schema", r.Format.Schema}}
 	}
-	return object{
-		"model", r.Model,
+	head := object{"model", r.Model}
+	if d.Vertex {
+		head = object{"anthropic_version", vertexVersion}
+	}
+	return append(head,
 		"max_tokens", cmp.Or(r.MaxTokens, anthropicMaxTokens),
 		"system", nonzero(r.System),
 		"messages", anthropicHistory(r.Messages),
@@ -86,7 +117,7 @@ func (anthropic) encodeRequest(r Request, _ Dialect) object {
 		"output_config", config,
 		"temperature", nonzero(r.Temperature),
 		"stream", nonzero(r.Stream),
-	}
+	)
 }
 
 func anthropicHistory(messages []Message) []object {
@@ -135,21 +166,21 @@ func anthropicBlock(p part) object {
 	return p.rest
 }
 
-func (anthropic) decodeRequest(_ string, body value) (Request, error) {
+func (anthropic) decodeRequest(route string, body value) (Request, error) {
 	messages, err := historyOf(body, "messages")
 	if err != nil {
 		return Request{}, err
 	}
 	format := first(body, "output_config.format", "output_format")
 	r := Request{
-		Model:       body.Get("model").Str,
+		Model:       cmp.Or(body.Get("model").Str, vertexModel(route)),
 		System:      textOf(body.Get("system")),
 		Choice:      choiceOf(body.Get("tool_choice")),
 		Format:      formatOf(format.Get("type").Str, format),
 		Temperature: temperatureOf(body.Get("temperature")),
 		MaxTokens:   int(body.Get("max_tokens").Int()),
 		Stream:      body.Get("stream").Bool(),
-		Extra: extraOf(body, "model", "system", "messages", "tools", "tool_choice.type", "tool_choice.name",
+		Extra: extraOf(body, "model", "anthropic_version", "system", "messages", "tools", "tool_choice.type", "tool_choice.name",
 			"output_config.format", "output_format", "temperature", "max_tokens", "stream"),
 	}
 	for _, m := range messages {

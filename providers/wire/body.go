@@ -89,6 +89,8 @@ func (r *bodyReader) readBody() {
 			continue
 		case next[0] == '{' || next[0] == '[':
 			r.readValues(next[0] == '[')
+		case next[0] == 0 && r.protocol.framing().binary:
+			r.readFrames()
 		default:
 			r.readEvents()
 		}

@@ -117,7 +117,7 @@ func (b *builder) count(usage value, input, output string) {
 	if !usage.IsObject() {
 		return
 	}
-	if n := first(usage, "completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens", "thoughtsTokenCount"); n.Int() > 0 {
+	if n := first(usage, "completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens", "thoughtsTokenCount", "total_thought_tokens"); n.Int() > 0 {
 		// Gemini, and xAI on the chat wire, count thinking only in the total.
 		r := &b.reply
 		r.ReasoningTokens = int(n.Int())
@@ -135,9 +135,10 @@ func (b *builder) stop(word string) {
 	switch strings.ToLower(word) {
 	case "null", "finish_reason_unspecified":
 		return
-	case "tool_calls", "tool_call", "tool_use", "function_call":
+	case "tool_calls", "tool_call", "tool_use", "function_call", "requires_action":
 		stop = StopCalls
-	case "length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "continuation", "incomplete":
+	case "length", "model_length", "max_tokens", "max_output_tokens", "model_context_window_exceeded", "continuation", "incomplete",
+		"budget_exceeded":
 		stop = StopLength
 	case "refusal", "content_filter", "sensitive", "safety", "recitation", "language", "blocklist", "prohibited_content", "spii",
 		"guardrail_intervened", "content_filtered", "image_safety", "image_prohibited_content", "model_armor":
@@ -244,7 +245,7 @@ func (b *builder) finish() Reply {
 		r.Stop = StopRefusal
 	case r.Stop == StopEnd && called:
 		r.Stop = StopCalls
-		if c == OpenAI || c == Anthropic { // The others have no word for it.
+		if c == OpenAI || c == Anthropic || c == Bedrock { // The others have no word for it.
 			b.quirk("finish-reason-mismatch", "the reply has calls but ended with %q", r.RawStop)
 		}
 	case r.Stop == StopCalls && !called:

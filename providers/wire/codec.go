@@ -25,11 +25,13 @@ type Codec string
 
 // The wires.
 const (
-	OpenAI          Codec = "openai" // chat completions
-	OpenAIResponses Codec = "openai-responses"
-	Anthropic       Codec = "anthropic"
-	Gemini          Codec = "gemini"
-	Ollama          Codec = "ollama"
+	OpenAI             Codec = "openai" // chat completions
+	OpenAIResponses    Codec = "openai-responses"
+	Anthropic          Codec = "anthropic"
+	Gemini             Codec = "gemini"
+	Ollama             Codec = "ollama"
+	Bedrock            Codec = "bedrock" // Converse
+	GeminiInteractions Codec = "gemini-interactions"
 )
 
 // wires lists every wire with its implementation.
@@ -42,6 +44,8 @@ var wires = []struct {
 	{Anthropic, anthropic{"/messages"}},
 	{Gemini, gemini{}},
 	{Ollama, ollama{"/api/chat"}},
+	{Bedrock, bedrock{}},
+	{GeminiInteractions, interactions{"/interactions"}},
 }
 
 // Codecs lists the wires.
@@ -53,8 +57,7 @@ func Codecs() []Codec {
 	return codecs
 }
 
-// A Dialect is where one provider departs from the [OpenAI] wire. The other
-// wires have no dialects.
+// A Dialect is where one provider departs from a wire. All but Vertex are for the [OpenAI] wire.
 type Dialect struct {
 	// TokenCap names the field for [Request.MaxTokens]; empty is max_tokens.
 	TokenCap string
@@ -66,6 +69,8 @@ type Dialect struct {
 	AlwaysReasoning bool
 	// NoStreamOptions leaves out the request for token counts in a stream.
 	NoStreamOptions bool
+	// Vertex is Google's form of the [Anthropic] wire: the model is in the route, and the version in the body.
+	Vertex bool
 }
 
 // A protocol is what differs from one wire to the next.
@@ -164,6 +169,9 @@ func (c Codec) EncodeRequest(r Request, d Dialect) (route string, body []byte, e
 	}
 	if body, err = encode(request); err != nil {
 		return "", nil, fmt.Errorf("encoding the request: %w", err)
+	}
+	if d.Vertex && c == Anthropic {
+		return vertexRoute(r), body, nil
 	}
 	return p.route(r), body, nil
 }

@@ -1,6 +1,9 @@
 package wire
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // A framing is how a wire's events are laid out in a stream.
 type framing struct {
@@ -8,6 +11,8 @@ type framing struct {
 	frame       func(event object) []byte
 	// terminator follows the last event of a whole reply.
 	terminator string
+	// binary is set if the frames are not text. Each then begins with a zero byte.
+	binary bool
 }
 
 var (
@@ -16,7 +21,7 @@ var (
 )
 
 func serverSentEvent(event object) []byte {
-	if name, ok := event.get("type").(string); ok {
+	if name, ok := cmp.Or(event.get("type"), event.get("event_type")).(string); ok {
 		return fmt.Appendf(nil, "event: %s\ndata: %s\n\n", name, event.json())
 	}
 	return fmt.Appendf(nil, "data: %s\n\n", event.json())

@@ -32,7 +32,7 @@ var (
 func drawAssistant(t *rapid.T, turn int) wire.Message {
 	m := wire.Message{Role: wire.Assistant, Text: maybeText.Draw(t, "text")}
 	for i := range rapid.IntRange(0, 3).Draw(t, "calls") {
-		m.Calls = append(m.Calls, wire.Call{ID: fmt.Sprint("c", turn, i), Name: anyName.Draw(t, "name"),
+		m.Calls = append(m.Calls, wire.Call{ID: fmt.Sprintf("c%d_%d", turn, i), Name: anyName.Draw(t, "name"),
 			Arguments: anyObject.Draw(t, "arguments")})
 	}
 	return m
@@ -114,6 +114,9 @@ func TestRequestsRoundTrip(t *testing.T) {
 			want.Choice = rapid.SampledFrom([]wire.Choice{
 				{}, {Mode: wire.ChoiceAuto}, {Mode: wire.ChoiceNone}, {Mode: wire.ChoiceRequired}, {Mode: wire.ChoiceRequired, Tool: "f"},
 			}).Draw(t, "choice")
+		}
+		if c == wire.Bedrock && want.Choice.Mode == wire.ChoiceNone { // which Converse cannot say
+			want.Choice = wire.Choice{}
 		}
 		for turn := range rapid.IntRange(1, 3).Draw(t, "turns") {
 			want.Messages = append(want.Messages, wire.Message{Role: wire.User, Text: anyText.Draw(t, "prompt")})

@@ -174,7 +174,7 @@ func TestABrokenHistoryIsMadeAcceptable(t *testing.T) {
 	}
 	history := append(turn(`{"a": oops`), turn("")...)
 	for _, c := range wire.Codecs() {
-		m := reask(t, c, wire.Request{Messages: history}).Messages
+		m := reask(t, c, wire.Request{Messages: history, Tools: []wire.Tool{{Name: "f"}}}).Messages
 		a, b := m[0].Calls[0], m[2].Calls[0]
 		if a.Arguments != `{"INVALID_JSON":"{\"a\": oops"}` || b.Arguments != "{}" || a.ID == b.ID || m[1].CallID != a.ID || m[3].CallID != b.ID {
 			t.Errorf("%s: got %s", c, described(m))

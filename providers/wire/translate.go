@@ -65,7 +65,7 @@ func (c Codec) Translate(r Request, body []byte, to Codec) (out Request, lost []
 			}
 		}
 	}
-	if r.Format != nil && r.Format.Schema == nil && to == Anthropic {
+	if r.Format != nil && r.Format.Schema == nil && (to == Anthropic || to == Bedrock) {
 		lost = append(lost, "JSON mode")
 	}
 	return r, lost
@@ -114,7 +114,7 @@ func (c Codec) Rewrite(sent Exchange, body []byte) []byte {
 	if err != nil || sent.Codec != c {
 		return body
 	}
-	var d Dialect
+	d := Dialect{Vertex: vertexModel(sent.Route) != ""}
 	if gjson.GetBytes(sent.Request, "max_completion_tokens").Exists() {
 		d.TokenCap = "max_completion_tokens"
 	}

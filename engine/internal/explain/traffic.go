@@ -80,7 +80,7 @@ func turnOf(e wire.Exchange) *run.Turn {
 // request returns the last request body in the paste, on the wire that reads the most of it.
 func (p paste) request() (best wire.Exchange, found bool) {
 	for _, v := range slices.Backward(p.values) {
-		if !has(v, "contents") && (!has(v, "model") || !has(v, "messages", "input")) {
+		if !has(v, "contents", "toolConfig", "inferenceConfig", "anthropic_version") && (!has(v, "model") || !has(v, "messages", "input")) {
 			continue
 		}
 		most := math.MinInt
@@ -126,7 +126,7 @@ var eventType = xstrings.Pattern(`^(message|content_block|response\.)`)
 
 func isReplyEvent(v *document.Node) bool {
 	return has(v, "choices", "candidates", "promptFeedback", "stop_reason", "stopReason") || has(v, "done") && has(v, "message") ||
-		has(v, "output") && has(v, "status", "object") || eventType().MatchString(jsonvalue.TextOr(v, "type", ""))
+		has(v, "output", "steps") && has(v, "status", "object") || has(v, "event_type", "contentBlockDelta", "contentBlockStart", "messageStop") || eventType().MatchString(jsonvalue.TextOr(v, "type", ""))
 }
 
 // readExchange diagnoses a reply, in the light of its request if that is there too.

@@ -6,7 +6,6 @@
 package export
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,7 +20,9 @@ import (
 const ServeAddr = "127.0.0.1:7878"
 
 // versions are what a base URL adds to an origin, on each wire.
-var versions = map[wire.Codec]string{wire.OpenAI: "/v1", wire.OpenAIResponses: "/v1", wire.Anthropic: "/v1", wire.Gemini: "/v1beta"}
+var versions = map[wire.Codec]string{wire.OpenAI: "/v1", wire.OpenAIResponses: "/v1", wire.Anthropic: "/v1", wire.Gemini: "/v1beta",
+	wire.GeminiInteractions: "/v1beta",
+}
 
 // An endpoint is where a model's requests go. The base is empty if that is not
 // known, or is the working directory's choice and not yet trusted.
@@ -43,8 +44,11 @@ func endpointOf(catalog *providers.Catalog, model providers.Info) endpoint {
 			}
 		}
 	}
-	header := map[wire.Codec]string{wire.Anthropic: "x-api-key", wire.Gemini: "x-goog-api-key"}[model.Wire]
-	return endpoint{keyVar: variable(model.KeyVar), keyHeader: cmp.Or(header, "Authorization")}
+	header := model.Wire.Conventions().KeyHeader
+	if header != "Authorization" {
+		header = strings.ToLower(header)
+	}
+	return endpoint{keyVar: variable(model.KeyVar), keyHeader: header}
 }
 
 // variable returns name if it is a valid name for a shell variable, and API_KEY otherwise.

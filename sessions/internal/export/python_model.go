@@ -43,7 +43,9 @@ func chatModelFor(catalog *providers.Catalog, turn *engine.Turn, unforced bool) 
 	case wire.Anthropic:
 		m.Module, m.Class = "langchain_anthropic", "ChatAnthropic"
 		own = append(own, when(len(extra.Members) > 0, `model_kwargs={"extra_body": `+pythonValue(extra, 2)+"}"))
-	case wire.Gemini:
+	case wire.Bedrock:
+		m.Module, m.Class, m.Unsent, key = "langchain_aws", "ChatBedrockConverse", string(request.Extra), ""
+	case wire.Gemini, wire.GeminiInteractions:
 		m.Module, m.Class, m.Unsent = "langchain_google_genai", "ChatGoogleGenerativeAI", string(request.Extra)
 		own = append(own, when(jsonMode, `response_mime_type="application/json"`))
 		if budget := extra.At("/generationConfig/thinkingConfig/thinkingBudget"); budget != nil {
