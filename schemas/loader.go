@@ -20,6 +20,7 @@ const maxFiles = 1000
 type fileLoader struct {
 	file     string
 	read     []string
+	whole    *document.Node            // the document, if the schema is only a part of it
 	followed bool                      // whether a $ref has named a file
 	schemas  map[string]*document.Node // by real path
 }

@@ -11,7 +11,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
@@ -47,8 +49,13 @@ func (e *InvalidError) Error() string { return e.cause.Error() }
 // Unwrap returns the first mistake, as a [*document.Error].
 func (e *InvalidError) Unwrap() error { return e.cause }
 
-// Load reads a schema from a JSON or YAML file, as [New] describes.
+// Load reads a schema from a JSON or YAML file, as [New] describes. A path
+// such as "openapi.yaml#/components/schemas/Pet" names a part of a file, which
+// comes with the definitions that it needs.
 func Load(path string) (*Schema, error) {
+	if file, pointer, found := strings.Cut(filepath.ToSlash(path), "#/"); found && isFile(file) {
+		return loadPart(filepath.FromSlash(file), "/"+pointer)
+	}
 	n, err := document.Load(path)
 	if err != nil {
 		return nil, err
@@ -94,7 +101,7 @@ func (s *Schema) compile(f *fileLoader) error {
 		return &document.Error{Line: s.root.Line, Message: "a schema is an object, not " + subschema.Article(s.root.Kind.String()) +
 			`; write one such as {"type": "object", "properties": {"name": {"type": "string"}}}`}
 	}
-	refs, err := subschema.Link(s.root, f.file, f.loader())
+	refs, err := subschema.LinkPart(s.root, cmp.Or(f.whole, s.root), f.file, f.loader())
 	if err != nil {
 		return err
 	}

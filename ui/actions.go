@@ -101,7 +101,7 @@ func (p *playground) showLint() {
 
 func (p *playground) checkOutput() string {
 	d := p.workspace.Draft()
-	return screen.Unless(d != nil && (len(d.Outputs()) > 0 || find.ImportsPython(d.Scenario)), "There is no schema. Press o to choose one.")
+	return screen.Unless(d != nil && (len(d.Outputs()) > 0 || find.ImportsCode(d.Scenario)), "There is no schema. Press o to choose one.")
 }
 
 func (p *playground) validate() {

@@ -20,22 +20,29 @@ import (
 
 type lintFlags struct {
 	*scenarioFlags
-	adapt, json bool
+	adapt, json, mcp bool
 }
+
+// lintPrompt stands in for the prompt of something that has none.
+const lintPrompt = "Fill in the schema."
 
 func (inv *invocation) lintCommand() *cobra.Command {
 	var f lintFlags
 	cmd := &cobra.Command{
-		Use:   "lint SCHEMA|SCENARIO | -- COMMAND",
+		Use:   "lint SCHEMA|SCENARIO|TOOLS|- | [--mcp] -- COMMAND",
 		Short: "Predict what a provider will refuse, drop or ignore, offline",
 		Long: `Predict what each model's provider will refuse, drop or ignore, without asking it.
+
+TOOLS is a file with a list of tools, an MCP tools/list result or a request body.
+"-" reads a schema or tools from standard input.
 
 Lint looks at the request that run would send with the same flags. An error
 predicts a refusal, and exits 1. A warning is something dropped, ignored or
 misspelt, or a refusal that is disputed. The rules date from ` + schemas.RulesDate + ".",
 		Example: `  schemaplay lint weather -m minimax:MiniMax-M2.7
   schemaplay lint order.json -s provider --strict -m openai:gpt-5.5 -m anthropic:claude-sonnet-5
-  schemaplay lint order.json -s provider --strict -m openai:gpt-5.5 --adapt > strict.json`,
+  schemaplay lint order.json -s provider --strict -m openai:gpt-5.5 --adapt > strict.json
+  schemaplay lint -m openai:gpt-5.5 -m gemini:gemini-flash-latest --mcp -- node server.js`,
 		Args: argsOrApp(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			args, f.app = splitApp(cmd, args)
@@ -44,12 +51,22 @@ misspelt, or a refusal that is disputed. The rules date from ` + schemas.RulesDa
 	}
 	f.scenarioFlags = inv.addScenarioFlags(cmd)
 	cmd.Flags().BoolVar(&f.adapt, "adapt", false, "print the schema rewritten for the provider; the changes go to stderr")
+	cmd.Flags().BoolVar(&f.mcp, "mcp", false, "lint the tools of the MCP server that the command starts, or at the URL")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the findings as JSON")
 	return cmd
 }
 
 func (inv *invocation) lint(ctx context.Context, f lintFlags, arg string) error {
-	predictions, err := inv.predict(ctx, f, arg)
+	var predictions []*engine.Prediction
+	given, unusable, err := inv.lintInput(ctx, f, arg)
+	if given != nil {
+		predictions, err = inv.predictScenario(f, given)
+	} else if err == nil {
+		predictions, err = inv.predict(ctx, f, arg)
+	}
+	for _, p := range predictions {
+		p.Issues = slices.Concat(unusable, p.Issues)
+	}
 	if invalid, ok := errors.AsType[*schemas.InvalidError](err); ok {
 		inv.logf("%v", err) // it has the file and the line
 		for _, model := range orNoModel(f.models) {
@@ -64,7 +81,7 @@ func (inv *invocation) lint(ctx context.Context, f lintFlags, arg string) error 
 	})
 	switch {
 	case f.json:
-		err = inv.printJSON(lintJSON(predictions, f.adapt))
+		err = inv.printJSON(lintJSON(predictions, f.adapt || given != nil, toolNames(given, unusable)))
 	case f.adapt:
 		err = inv.printAdapted(predictions)
 	default:
@@ -95,7 +112,7 @@ func (inv *invocation) predict(ctx context.Context, f lintFlags, arg string) ([]
 	}
 	if isSchemaArgument(arg) {
 		args = nil
-		if err := errors.Join(f.flags.Set("schema", arg), f.flags.Set("prompt", cmp.Or(f.prompt, "Fill in the schema."))); err != nil {
+		if err := errors.Join(f.flags.Set("schema", arg), f.flags.Set("prompt", cmp.Or(f.prompt, lintPrompt))); err != nil {
 			return nil, err
 		}
 	}
@@ -103,18 +120,23 @@ func (inv *invocation) predict(ctx context.Context, f lintFlags, arg string) ([]
 	if err != nil {
 		return nil, err
 	}
+	// Tool commands do not affect the request, but schemas from code do.
+	if find.ImportsCode(scenario) {
+		if scenario, err = inv.prepare(ctx, scenario); err != nil {
+			return nil, err
+		}
+	}
+	inv.warn(scenario)
+	return inv.predictScenario(f, scenario)
+}
+
+func (inv *invocation) predictScenario(f lintFlags, scenario *engine.Scenario) ([]*engine.Prediction, error) {
 	if len(scenario.Columns()) == 0 && !f.adapt {
 		f.models = orNoModel(f.models)
 	}
 	columns, err := f.columns(scenario)
 	if err != nil {
 		return nil, err
-	}
-	// Tool commands do not affect the request, but Python schemas do.
-	if find.ImportsPython(scenario) {
-		if scenario, err = inv.prepare(ctx, scenario); err != nil {
-			return nil, err
-		}
 	}
 	runner, err := inv.runner()
 	if err != nil {
@@ -127,6 +149,12 @@ func (inv *invocation) predict(ctx context.Context, f lintFlags, arg string) ([]
 		}
 		if predictions[i], err = runner.Lint(scenario, c); err != nil {
 			return nil, err
+		}
+		if !f.adapt && len(predictions[i].Issues) > 0 { // to say what adapt would change
+			c.Remedies = append(slices.Clip(c.Remedies), engine.Adapt)
+			if adapted, err := runner.Lint(scenario, c); err == nil {
+				predictions[i].Schemas = adapted.Schemas
+			}
 		}
 	}
 	return predictions, nil
@@ -196,6 +224,7 @@ func (inv *invocation) printPredictions(predictions []*engine.Prediction) {
 		}
 		own := slices.DeleteFunc(slices.Clone(p.Issues), general)
 		block(predictionTitle(p), own)
+		blocks[len(blocks)-1] = append(blocks[len(blocks)-1], adaptNotes(p)...)
 		titles, columns = append(titles, text.Line(cmp.Or(p.Label, p.Model))), append(columns, own)
 		for _, s := range p.Schemas {
 			names = append(names, s.Name)
@@ -255,17 +284,27 @@ func (inv *invocation) printAdapted(predictions []*engine.Prediction) error {
 	return nil
 }
 
-func lintJSON(predictions []*engine.Prediction, adapted bool) any {
+func lintJSON(predictions []*engine.Prediction, adapted bool, tools []string) any {
+	type finding struct {
+		schemas.Issue
+		Tool string `json:"tool,omitempty"`
+	}
 	type result struct {
 		Model    string              `json:"model"`
 		Label    string              `json:"label"`
 		Strategy engine.Strategy     `json:"strategy"`
-		Findings []schemas.Issue     `json:"findings"`
+		Findings []finding           `json:"findings"`
 		Schemas  []engine.SentSchema `json:"schemas,omitempty"`
 	}
 	results := make([]result, len(predictions))
 	for i, p := range predictions {
-		if results[i] = (result{p.Model, p.Label, p.Strategy, nonNil(p.Issues), nil}); adapted {
+		findings := make([]finding, len(p.Issues))
+		for j, issue := range p.Issues {
+			if findings[j].Issue = issue; slices.Contains(tools, issue.Schema) {
+				findings[j].Tool = issue.Schema
+			}
+		}
+		if results[i] = (result{p.Model, p.Label, p.Strategy, findings, nil}); adapted {
 			results[i].Schemas = p.Schemas
 		}
 	}

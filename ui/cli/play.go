@@ -51,7 +51,7 @@ func (inv *invocation) playgroundOptions(models []string) ui.Options {
 // checkPlaygroundArg refuses a first argument that is neither a file nor an example,
 // as that is most often a misspelt command.
 func checkPlaygroundArg(cmd *cobra.Command, args []string) error {
-	if args, _ = splitApp(cmd, args); len(args) == 0 || find.PythonFile(args[0]) != "" {
+	if args, _ = splitApp(cmd, args); len(args) == 0 || find.FileOf(args[0]) != args[0] {
 		return nil
 	}
 	if _, err := os.Stat(args[0]); !errors.Is(err, fs.ErrNotExist) {

@@ -105,7 +105,7 @@ func (inv *invocation) schemaOrScenario(ctx context.Context, arg string) (*schem
 	switch {
 	case strings.HasPrefix(arg, "{"):
 		schema, err = schemas.Parse([]byte(arg))
-	case find.PythonFile(arg) != "":
+	case find.CodeFile(arg) != "":
 		scenario, err = engine.Parse("", fmt.Appendf(nil, `{"prompt": "-", "schema": %s}`, document.NewString(arg).JSON()))
 	case err == nil && !isSchemaArgument(arg), err != nil && isExample:
 		scenario, err = engine.Load(arg)
@@ -113,7 +113,7 @@ func (inv *invocation) schemaOrScenario(ctx context.Context, arg string) (*schem
 	if err != nil || scenario == nil {
 		return schema, nil, err
 	}
-	if _, err = inv.runner(); err == nil && find.ImportsPython(scenario) {
+	if _, err = inv.runner(); err == nil && find.ImportsCode(scenario) {
 		scenario, err = inv.prepare(ctx, scenario)
 	}
 	return nil, scenario, err

@@ -10,7 +10,6 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/expression"
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
-	"github.com/schemaplay/schemaplay/engine/internal/source"
 	"github.com/schemaplay/schemaplay/engine/internal/tool"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/schemas/document"
@@ -26,18 +25,17 @@ const (
 // agent decodes what a scenario and a subagent have in common.
 func (d decoder) agent(n *document.Node, depth int) Agent {
 	a := Agent{
-		System:      d.text(n, "system"),
+		System:      d.prompt(n, "system"),
 		ToolMessage: d.text(n, "tool_message"),
 		OnError:     d.errorPolicy(jsonvalue.Member(n, "handle_errors")),
 		MaxRetries:  valueOr(d.count(n, "max_retries", 0), defaultMaxRetries),
 		MaxTurns:    valueOr(d.count(n, "max_turns", 1), defaultMaxTurns),
 	}
 	names := nameSet{decoder: d, kinds: map[string]string{}}
-	for _, entry := range d.list(n, "tools") {
-		t := d.tool(entry)
+	d.tools(n, func(entry *document.Node, t *tool.Tool) {
 		names.claim(entry, t.Name, "a tool")
 		a.Tools = append(a.Tools, t)
-	}
+	})
 	if a.Subagents = d.subagents(n, depth); len(a.Subagents) > 0 {
 		names.claim(n.Get("subagents"), tool.Task, "the subagents' tool")
 		a.Tools = append(a.Tools, d.taskTool(a.Subagents))
@@ -101,12 +99,15 @@ func (d decoder) taskTool(subagents []*Subagent) *tool.Tool {
 
 func (d decoder) tool(n *document.Node) *tool.Tool {
 	if n.Kind == document.String {
-		expandRef(n)
+		if expandRef(n); n.Get("node") != nil {
+			d.fail(n, "a tool cannot be a JavaScript function; offer it through an MCP server or a command")
+		}
 	}
 	d.object(n, "a tool", toolKeys)
 	t := &tool.Tool{
 		Function: d.ref(refIn(n)),
 		Command:  d.texts(n, "command"),
+		Server:   d.server(n),
 		Dir:      d.origin.near("."),
 		Timeout:  cmp.Or(d.duration(n, "timeout"), tool.DefaultTimeout),
 	}
@@ -122,7 +123,7 @@ func (d decoder) tool(n *document.Node) *tool.Tool {
 		t.Returns = d.template(returns, "returns")
 	}
 
-	ways := xslices.Filter(append([]string{"returns", "command"}, source.Keys()...),
+	ways := xslices.Filter([]string{"returns", "command", "python", "mcp"},
 		func(key string) bool { return jsonvalue.Member(n, key) != nil })
 	switch {
 	case len(ways) > 1:

@@ -26,7 +26,7 @@ func (d decoder) cases(n *document.Node, s *Scenario) []Case {
 	s.agent.System = xstrings.JoinParagraphs(s.agent.System, system)
 	common := Case{Messages: shared, Files: d.attachments(n, ""), Expect: d.expect(jsonvalue.Member(n, "expect"), s)}
 	folder := d.loadCases(n, s)
-	entries, prompt := d.list(n, "cases"), d.text(n, "prompt")
+	entries, prompt := d.list(n, "cases"), d.prompt(n, "prompt")
 	if len(entries) == 0 {
 		common.Messages = withPrompt(shared, prompt)
 		return []Case{common.labelled(nil, s.compare != nil)}
@@ -55,9 +55,9 @@ func (d decoder) loadCases(n *document.Node, s *Scenario) (folder string) {
 	if named == nil || named.Kind != document.String {
 		return ""
 	}
-	layout := casefile.Layout{Answer: s.agent.shape(), Prompts: []string{d.text(n, "prompt")}}
+	layout := casefile.Layout{Answer: s.agent.shape(), Prompts: []string{d.prompt(n, "prompt")}}
 	for _, entry := range jsonvalue.Items(n.Get("models")) {
-		layout.Prompts = append(layout.Prompts, jsonvalue.TextOr(entry, "prompt", ""))
+		layout.Prompts = append(layout.Prompts, d.prompt(entry, "prompt"))
 	}
 	from := d.origin.scene(named.Text)
 	folder, s.casesFile = filepath.Dir(named.Text), from.path
@@ -86,7 +86,7 @@ func (d decoder) render(entry *document.Node, template *expression.Template, usu
 	if jsonvalue.Member(entry, "messages") != nil {
 		usual = ""
 	}
-	return cmp.Or(d.text(entry, "prompt"), usual)
+	return cmp.Or(d.prompt(entry, "prompt"), usual)
 }
 
 func (d decoder) oneCase(entry *document.Node, common Case, s *Scenario, folder string, prompt func() string) Case {

@@ -15,6 +15,9 @@ import (
 // to a mapping that has this text under the language's key, beside what
 // importing it gave.
 
+// plainKey marks an imported schema that is only data, so that no class judges its answers.
+const plainKey = "plain"
+
 // An importer reads schemas and tools out of the user's code.
 type importer struct {
 	ctx context.Context
@@ -48,7 +51,7 @@ func (d decoder) ref(n *document.Node) source.Ref {
 	}
 	ref := source.Parse(d.scalar(n, "a reference to code"))
 	if !ref.IsSet() || ref.Name == "" {
-		d.fail(n, "%q does not name something in a Python file; write it as in tools.py:get_weather", n.Text)
+		d.fail(n, "%q does not name something in a file of code; write it as in tools.py:get_weather or models.ts:Report", n.Text)
 		return source.Ref{}
 	}
 	ref.File = d.origin.near(ref.File)
@@ -88,6 +91,9 @@ func (d decoder) classes(written *document.Node, ref source.Ref) []*document.Nod
 	return xslices.Map(classes, func(c host.Class) *document.Node {
 		n := namedSchema(c.Name, c.Description, d.importedJSON(c.Schema))
 		n.Set(ref.Language.Key, written)
+		if c.Plain {
+			n.Set(plainKey, jsonvalue.From(true))
+		}
 		return n
 	})
 }

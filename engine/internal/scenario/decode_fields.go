@@ -33,7 +33,7 @@ func (d decoder) object(n *document.Node, what string, known []string) {
 	switch {
 	case n == nil:
 	case n.Kind != document.Object:
-		d.fail(n, "%s must be a mapping, with keys such as %s", what, strings.Join(known[:2], " and "))
+		d.fail(n, "%s must be a mapping, with keys such as %s", what, strings.Join(known[:min(2, len(known))], " and "))
 	default:
 		d.keep(n.CheckKeys(d.origin.file(), known...))
 	}

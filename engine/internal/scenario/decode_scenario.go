@@ -8,7 +8,6 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
-	"github.com/schemaplay/schemaplay/engine/internal/source"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
@@ -28,7 +27,9 @@ var (
 	expectKeys     = []string{"value", "schema", "tools", "calls"}
 	expectCallKeys = []string{"name", "arguments", "result"}
 	routeKeys      = []string{"field", "to", "default"}
-	toolKeys       = append([]string{"name", "description", "parameters", "returns", "command", "timeout"}, source.Keys()...)
+	toolKeys       = []string{"name", "description", "parameters", "returns", "command", "python", "timeout", "mcp", "only"}
+	serverKeys     = []string{"mcp", "only", "timeout"}
+	fromKeys       = []string{"from"}
 	checkKeys      = []string{"assert", "message", "schema"}
 	onErrorKeys    = []string{"only", "message"}
 )

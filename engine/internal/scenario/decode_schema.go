@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
+	"github.com/schemaplay/schemaplay/engine/internal/source"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/schemas"
 	"github.com/schemaplay/schemaplay/schemas/document"
@@ -64,7 +65,9 @@ func (d decoder) output(n *document.Node) Output {
 	if o.Class.IsSet() && jsonvalue.Member(n, "schema") != nil {
 		wrapped := n.Clone()
 		wrapped.Delete(o.Class.Language.Key)
-		o.Schema = d.schema(wrapped)
+		if o.Schema = d.schema(wrapped); n.Get(plainKey) != nil {
+			o.Class = source.Ref{}
+		}
 	}
 	return o
 }

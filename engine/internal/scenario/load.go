@@ -35,6 +35,7 @@ func Prepare(ctx context.Context, s *Scenario, env source.Env, allowExec bool) (
 	if !allowExec {
 		return nil, s.errNotPermitted()
 	}
+	env.Hosts.Refresh()
 	prepared, err := (&loader{importer: &importer{ctx, env}}).load(s.origin, s.written)
 	if err != nil {
 		return nil, err

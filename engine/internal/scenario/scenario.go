@@ -67,7 +67,7 @@ func (s *Scenario) Path() string {
 // Files lists every file that the scenario was made from.
 func (s *Scenario) Files() []string { return slices.Clone(s.files) }
 
-// Commands lists the commands and Python that running the scenario would
+// Commands lists the commands, code and MCP servers that running the scenario would
 // execute. If there are any, it must go through Runner.Prepare first.
 func (s *Scenario) Commands() []string { return slices.Clone(s.commands) }
 
@@ -86,7 +86,7 @@ func (s *Scenario) Document() *document.Node { return s.written.Clone() }
 func (s *Scenario) JSON() json.RawMessage { return s.resolved.JSON() }
 
 // Outputs returns the output schemas: none, one, or the members of a union.
-// Those that come from Python are missing until Runner.Prepare.
+// Those that come from code are missing until Runner.Prepare.
 func (s *Scenario) Outputs() []*schemas.Schema { return schemasOf(s.agent.Outputs) }
 
 // Cases lists the names of the cases. A scenario with only a prompt has one

@@ -1,20 +1,23 @@
-// Package source reaches the schemas and tools that live in the user's code.
+// Package source reaches the schemas and tools that live in the user's code and MCP servers.
 package source
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/schemaplay/schemaplay/engine/internal/source/host"
+	"github.com/schemaplay/schemaplay/engine/internal/source/mcp"
+	"github.com/schemaplay/schemaplay/engine/internal/source/node"
 	"github.com/schemaplay/schemaplay/engine/internal/source/python"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/providers"
 )
 
 // languages lists the languages that a scenario can refer to.
-var languages = []*host.Language{python.Language}
+var languages = []*host.Language{python.Language, node.Language}
 
 // A Ref names a class, a function or a value in the user's code. A scenario
 // writes it as "file.py:name". The zero Ref names nothing.
@@ -45,11 +48,12 @@ func Parse(text string) Ref {
 // Keys lists the scenario keys that hold a reference, one for each language.
 func Keys() []string { return xslices.Map(languages, func(l *host.Language) string { return l.Key }) }
 
-// Hosts holds one host for each language in use. The zero value is ready, and is
-// safe for concurrent use.
+// Hosts holds one host for each language in use, and one client for each MCP
+// server. The zero value is ready, and is safe for concurrent use.
 type Hosts struct {
 	mu      sync.Mutex
 	started map[*host.Language]*host.Host
+	servers map[string]*mcp.Client
 }
 
 // For returns the host for a reference. env is asked for the environment of a new host.
@@ -65,14 +69,29 @@ func (h *Hosts) For(ref Ref, env func() []string) *host.Host {
 	return h.started[ref.Language]
 }
 
-// Close stops every interpreter. A later call starts a new one.
+// Refresh makes later calls see the user's code as it is now.
+func (h *Hosts) Refresh() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, started := range h.started {
+		started.Refresh()
+	}
+	for _, client := range h.servers {
+		client.Refresh()
+	}
+}
+
+// Close stops every interpreter and server. A later call starts a new one.
 func (h *Hosts) Close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, started := range h.started {
 		started.Close()
 	}
-	h.started = nil
+	for _, client := range h.servers {
+		client.Close()
+	}
+	h.started, h.servers = nil, nil
 }
 
 // An Env is where the user's code runs.
@@ -84,6 +103,20 @@ type Env struct {
 
 // Host returns the host for a reference.
 func (e Env) Host(ref Ref) *host.Host { return e.Hosts.For(ref, e.Environ) }
+
+// MCP returns the client for a server.
+func (e Env) MCP(server mcp.Server) *mcp.Client {
+	h, key := e.Hosts, fmt.Sprintf("%q", server)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.servers == nil {
+		h.servers = map[string]*mcp.Client{}
+	}
+	if h.servers[key] == nil {
+		h.servers[key] = mcp.NewClient(server, e.Environ())
+	}
+	return h.servers[key]
+}
 
 // Environ returns the environment for a child process. Nil inherits this process's.
 func (e Env) Environ() []string {

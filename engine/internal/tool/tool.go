@@ -16,6 +16,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/process"
 	"github.com/schemaplay/schemaplay/engine/internal/source"
+	"github.com/schemaplay/schemaplay/engine/internal/source/mcp"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/schemas"
 	"github.com/schemaplay/schemaplay/schemas/document"
@@ -28,7 +29,7 @@ const DefaultTimeout = time.Minute
 const Task = "task"
 
 // A Tool is one of the developer's own tools. At most one of Returns, Command,
-// Function and Delegates says how it answers.
+// Function, Server and Delegates says how it answers.
 type Tool struct {
 	Name, Description string
 	Parameters        *schemas.Schema
@@ -39,12 +40,13 @@ type Tool struct {
 	Command  []string
 	Dir      string
 	Function source.Ref
+	Server   *mcp.Server
 	// Delegates is set for [Task], whose calls the loop answers.
 	Delegates bool
 }
 
 // RunsCode reports whether a call runs the user's code.
-func (t *Tool) RunsCode() bool { return t.Command != nil || t.Function.IsSet() }
+func (t *Tool) RunsCode() bool { return t.Command != nil || t.Function.IsSet() || t.Server != nil }
 
 // Call runs the tool. scenarioContext may be nil. The error is a
 // [*host.ArgumentsError] if a function refuses its arguments.
@@ -53,6 +55,11 @@ func (t *Tool) Call(ctx context.Context, env source.Env, arguments json.RawMessa
 		// After a hang or an edit the file is imported again, which must not count
 		// against the time-out. If that fails, so will the call.
 		_, _ = env.Host(t.Function).Tool(ctx, t.Function.File, t.Function.Name)
+	}
+	if t.Server != nil { // nor must starting a server
+		if err := env.MCP(*t.Server).Connect(ctx); err != nil {
+			return "", err
+		}
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, t.Timeout, fmt.Errorf("it gave no result in %v", t.Timeout))
 	defer cancel()
@@ -69,6 +76,8 @@ func (t *Tool) call(ctx context.Context, env source.Env, arguments json.RawMessa
 		return t.runCommand(ctx, env, arguments)
 	case t.Function.IsSet():
 		return env.Host(t.Function).Call(ctx, t.Function.File, t.Function.Name, arguments, scenarioContext.JSON())
+	case t.Server != nil:
+		return env.MCP(*t.Server).Call(ctx, t.Name, arguments)
 	case t.Returns != nil:
 		return t.Returns.Render(map[string]any{"args": t.templateArguments(arguments), "context": expression.Value(scenarioContext)})
 	default:

@@ -52,11 +52,19 @@ type scope struct {
 // Link resolves every $ref under root, which is in file. Without a loader, a
 // reference to another file is an error. One to a meta-schema stays unresolved.
 func Link(root *document.Node, file string, load Loader) (*Refs, error) {
+	return LinkPart(root, root, file, load)
+}
+
+// LinkPart is like [Link], for a schema that is a part of the document whole.
+// Only what root refers to is read of the rest.
+func LinkPart(root, whole *document.Node, file string, load Loader) (*Refs, error) {
 	r := &Refs{
 		load: load, links: map[*document.Node]link{}, scopes: map[*document.Node]scope{},
 		named: map[string]*document.Node{}, members: map[*document.Node]map[string]*document.Node{},
 	}
-	r.addDocument(Part{root, file})
+	top := r.documentScope(Part{whole, file})
+	r.scopes[whole] = top
+	r.addPart(root, top)
 	for i := 0; i < len(r.pending); i++ {
 		if err := r.resolve(r.pending[i]); err != nil {
 			return nil, err
@@ -77,11 +85,15 @@ func (r *Refs) Base(n *document.Node) string { return r.scopes[n].base.String() 
 
 func (r *Refs) addDocument(p Part) {
 	if _, known := r.scopes[p.Root]; !known {
-		// The URL is made up, so that no path of this machine gets into a message.
-		base := &url.URL{Scheme: "file", Path: fmt.Sprintf("/%d/%s", len(r.Parts), filepath.Base(cmp.Or(p.File, "schema")))}
-		r.named[base.String()] = p.Root
-		r.addPart(p.Root, scope{base, p.Root, p})
+		r.addPart(p.Root, r.documentScope(p))
 	}
+}
+
+func (r *Refs) documentScope(p Part) scope {
+	// The URL is made up, so that no path of this machine gets into a message.
+	base := &url.URL{Scheme: "file", Path: fmt.Sprintf("/%d/%s", len(r.Parts), filepath.Base(cmp.Or(p.File, "schema")))}
+	r.named[base.String()] = p.Root
+	return scope{base, p.Root, p}
 }
 
 func (r *Refs) addPart(n *document.Node, s scope) {

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,21 +26,21 @@ func Masked(today, stored *engine.Scenario, catalog *providers.Catalog) (*engine
 	return sessionfile.RestoreScenario(today.Path(), today.Name(), masked, today.Overrides())
 }
 
-// WithStoredImports fills in the Python references of today's scenario from the
-// stored one, so that no Python has to run. A reference then counts as unchanged
+// WithStoredImports fills in the references to code and MCP servers of today's scenario
+// from the stored one, so that nothing has to run. A reference then counts as unchanged
 // as long as its text is the same.
 func WithStoredImports(today, stored *engine.Scenario) (*engine.Scenario, error) {
 	imported := map[string][]*document.Node{}
-	visit(jsonx.Parse(stored.JSON()), func(n *document.Node) {
+	storedRoot, root := jsonx.Parse(stored.JSON()), jsonx.Parse(today.JSON())
+	visit(storedRoot, func(n *document.Node) {
 		sameName := func(other *document.Node) bool { return other.Get("name").Equal(n.Get("name")) }
-		if ref := pythonRef(n); ref != "" && !slices.ContainsFunc(imported[ref], sameName) {
+		if ref := importRef(n); ref != "" && !slices.ContainsFunc(imported[ref], sameName) {
 			imported[ref] = append(imported[ref], n)
 		}
 	})
-	if len(imported) == 0 {
+	if !fillPrompts(root, storedRoot) && len(imported) == 0 {
 		return today, nil
 	}
-	root := jsonx.Parse(today.JSON())
 	fillAll(root, imported)
 	// A file of cases is read by the types of the schema's fields.
 	if cases := today.Document().Get("cases"); cases != nil && cases.Kind == document.String {
@@ -72,7 +73,7 @@ func fillAll(root *document.Node, imported map[string][]*document.Node) {
 // fill returns what a reference was imported as, which for a union is several
 // classes. It returns any other node unchanged.
 func fill(n *document.Node, imported map[string][]*document.Node) []*document.Node {
-	found := imported[pythonRef(n)]
+	found := imported[importRef(n)]
 	if len(found) == 0 {
 		return []*document.Node{n}
 	}
@@ -88,9 +89,34 @@ func fill(n *document.Node, imported map[string][]*document.Node) []*document.No
 	})
 }
 
-func pythonRef(n *document.Node) string {
-	if ref := n.Get("python"); ref != nil && strings.Contains(strings.ToLower(ref.Text), ".py:") {
-		return ref.Text
+// importRef identifies what a mapping imports, and is empty if it imports nothing.
+func importRef(n *document.Node) string {
+	for _, key := range []string{"python", "node"} {
+		if ref := n.Get(key); ref != nil && strings.Contains(ref.Text, ":") {
+			return ref.Text
+		}
+	}
+	if server := n.Get("mcp"); server != nil && server.Kind != document.Object {
+		return string(server.JSON()) + string(cmp.Or(n.Get("only"), new(document.Node)).JSON())
 	}
 	return ""
+}
+
+// fillPrompts gives each prompt that comes from code the text that is stored in its place.
+func fillPrompts(today, stored *document.Node) (filled bool) {
+	if stored == nil {
+		return false
+	}
+	for i, m := range today.Members {
+		old := stored.Get(m.Key)
+		if (m.Key == "system" || m.Key == "prompt") && m.Value.Get("from") != nil && old != nil && old.Kind == document.String {
+			today.Members[i].Value, filled = old, true
+		} else {
+			filled = fillPrompts(m.Value, old) || filled
+		}
+	}
+	for i, item := range today.Items[:min(len(today.Items), len(stored.Items))] {
+		filled = fillPrompts(item, stored.Items[i]) || filled
+	}
+	return filled
 }

@@ -25,7 +25,7 @@ const (
 	maxSize    = 1 << 20
 )
 
-// A File is one thing found. A Python class has the path file.py:Class.
+// A File is one thing found. A class or a Zod schema has the path file.py:Class.
 type File struct {
 	Path string
 	Kind Kind
@@ -44,7 +44,7 @@ func Files(ctx context.Context, root string) []File {
 			case name[0] == '.' || slices.Contains([]string{"node_modules", "vendor", "venv", "site-packages"}, name):
 			case entry.IsDir():
 				folders = append(folders, path)
-			case read < maxFiles && slices.Contains([]string{".json", ".yaml", ".yml", ".py"}, ext):
+			case read < maxFiles && slices.Contains([]string{".json", ".yaml", ".yml", ".py", ".ts", ".js", ".mjs"}, ext):
 				read++
 				found = append(found, contents(path, ext)...)
 			}
@@ -62,7 +62,7 @@ func contents(path, ext string) []File {
 		return []File{{path, Session}}
 	case info.Size() > maxSize:
 		return nil
-	case ext == ".py":
+	case CodeFile(path+":") != "":
 		return classes(path)
 	}
 	if kind := KindOf(path); kind == Scenario || kind == Schema {
@@ -72,13 +72,14 @@ func contents(path, ext string) []File {
 }
 
 var classPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:@[\w.]*dataclass.*\nclass (\w+)|class (\w+)\([\w.]*(?:BaseModel|TypedDict))`)
+	return regexp.MustCompile(`(?m)^(?:@[\w.]*dataclass.*\nclass (\w+)|class (\w+)\([\w.]*(?:BaseModel|TypedDict)|` +
+		`export const (\w+) = z\s*\.(?:object|strictObject|discriminatedUnion)\()`)
 })
 
 func classes(path string) (found []File) {
 	source, _ := document.Read(path) // an unreadable file has no classes
 	for _, match := range classPattern().FindAllSubmatch(source, -1) {
-		found = append(found, File{path + ":" + string(match[1]) + string(match[2]), Schema})
+		found = append(found, File{path + ":" + string(slices.Concat(match[1:]...)), Schema})
 	}
 	return found
 }

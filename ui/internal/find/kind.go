@@ -1,8 +1,10 @@
 package find
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/schemaplay/schemaplay/engine"
@@ -29,10 +31,12 @@ func KindOf(path string) Kind {
 		return slices.ContainsFunc(keys, func(key string) bool { return root.Get(key) != nil })
 	}
 	switch {
-	case err != nil && PythonFile(path) != "":
+	case err != nil && FileOf(path) != path:
 		return Schema
 	case err != nil:
 		return Unreadable
+	case has("properties") && !has("prompt", "cases", "models"), has("type") && root.Get("type").Text == "object":
+		return Schema
 	case has("prompt", "messages", "cases", "system", "models", "tools", "strategy"):
 		return Scenario
 	case has("properties", "oneOf", "anyOf", "allOf", "$ref", "json_schema", "input_schema", "inputSchema", "function"),
@@ -42,17 +46,23 @@ func KindOf(path string) Kind {
 	return Other
 }
 
-var pythonRef = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.*\.py):`) })
+var codeRef = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^(.*\.(?:py|[mc]?[jt]s)):`) })
 
-// PythonFile returns the file of "file.py:name", and is empty for any other text.
-func PythonFile(ref string) string {
-	if match := pythonRef().FindStringSubmatch(ref); match != nil {
+// CodeFile returns the file of "file.py:name" or "file.ts:name", and is empty for any other text.
+func CodeFile(ref string) string {
+	if match := codeRef().FindStringSubmatch(ref); match != nil {
 		return match[1]
 	}
 	return ""
 }
 
-// ImportsPython reports whether a scenario lacks schemas until it is prepared.
-func ImportsPython(s *engine.Scenario) bool {
-	return slices.ContainsFunc(s.Commands(), func(command string) bool { return PythonFile(command) != "" })
+// ImportsCode reports whether a scenario lacks schemas, prompts or tools until it is prepared.
+func ImportsCode(s *engine.Scenario) bool {
+	return slices.ContainsFunc(s.Commands(), func(c string) bool { return CodeFile(c) != "" || strings.HasPrefix(c, "mcp ") })
+}
+
+// FileOf returns the file that a schema's name leads to, without any ":name" or "#/pointer".
+func FileOf(ref string) string {
+	file, _, _ := strings.Cut(ref, "#/")
+	return cmp.Or(CodeFile(ref), file)
 }

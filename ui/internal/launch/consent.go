@@ -23,7 +23,7 @@ func (l *Launcher) Prepare(s *engine.Scenario, columns []engine.Column, then fun
 				then(s)
 				return
 			}
-			l.host.Hint("Getting the scenario's commands and Python ready…")
+			l.host.Hint("Getting the scenario's commands and code ready…")
 			l.host.Go(func() (func(), error) {
 				prepared, err := l.Runner().Prepare(l.host.Context(), s, true)
 				return func() { l.host.Hint(""); then(prepared) }, err
@@ -35,7 +35,7 @@ func (l *Launcher) Prepare(s *engine.Scenario, columns []engine.Column, then fun
 // LoadSchemas calls then with a scenario that has all its schemas. It prepares
 // the scenario only if some of them come from code.
 func (l *Launcher) LoadSchemas(s *engine.Scenario, then func(*engine.Scenario)) {
-	if find.ImportsPython(s) {
+	if find.ImportsCode(s) {
 		l.Prepare(s, nil, then)
 	} else {
 		then(s)

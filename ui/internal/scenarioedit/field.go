@@ -71,14 +71,19 @@ func (d *Draft) Text(f Field, caseName string) string {
 		return ""
 	case f.IsCode():
 		return string(value.YAML())
+	case value.Get("from") != nil:
+		return fromPrefix + string(value.Get("from").JSON()) + "}"
 	}
 	return value.Text
 }
 
+// fromPrefix begins a prompt that is kept in another file, as the editor shows it.
+const fromPrefix = "{from: "
+
 // namedSchema is the JSON or YAML file that the schema key names, if it does.
 func (d *Draft) namedSchema() string {
 	schema := d.Document().Get("schema")
-	if schema == nil || schema.Kind != document.String || find.PythonFile(schema.Text) != "" {
+	if schema == nil || schema.Kind != document.String || find.FileOf(schema.Text) != schema.Text {
 		return ""
 	}
 	if filepath.IsAbs(schema.Text) {
@@ -121,7 +126,7 @@ func (d *Draft) parse(f Field, text string) (*document.Node, error) {
 	switch trimmed := strings.TrimSpace(text); {
 	case trimmed == "":
 		return nil, nil
-	case !f.IsCode():
+	case !f.IsCode() && !strings.HasPrefix(trimmed, fromPrefix):
 		return document.NewString(text), nil
 	case f == Schema && trimmed[0] == '{':
 		return document.Parse(string(f)+filepath.Ext(cmp.Or(d.namedSchema(), d.schemaFile)), []byte(text))

@@ -27,6 +27,8 @@ type Language struct {
 	Env     []string
 	// Preamble is sent as one line of JSON before the first request.
 	Preamble func() any
+	// ImportsOnce is set if an interpreter never imports a file again, so that only a new one sees changes.
+	ImportsOnce bool
 	// InstallHint is the next step if the interpreter does not start, and
 	// SlowImportHint if a file takes too long to import.
 	InstallHint, SlowImportHint string
@@ -64,12 +66,32 @@ func (h *Host) Close() {
 	}
 }
 
-// A Class is a Pydantic model, a dataclass or a TypedDict.
+// Refresh makes later calls see the user's files as they are now. Calls in progress go on.
+func (h *Host) Refresh() {
+	h.mu.Lock()
+	in := h.current
+	if in == nil || !h.language.ImportsOnce {
+		h.mu.Unlock()
+		return
+	}
+	h.calls[in]++
+	h.mu.Unlock()
+	h.release(in, true)
+}
+
+// Text returns the value of a string variable.
+func (h *Host) Text(ctx context.Context, file, name string) (string, error) {
+	return callWithTimeout[string](ctx, h, "text", file, name)
+}
+
+// A Class is a Pydantic model, a dataclass, a TypedDict or a Zod schema.
 type Class struct {
 	Name string
 	// Description is the class's __doc__, which LangChain sends unchanged.
 	Description string
 	Schema      json.RawMessage
+	// Plain is set for a JSON Schema that was written out, such as a dict. It judges nothing itself.
+	Plain bool
 }
 
 // Classes describes a class, or each member of a union.

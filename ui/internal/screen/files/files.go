@@ -2,7 +2,6 @@
 package files
 
 import (
-	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -33,7 +32,7 @@ func choose(host screen.Host, title string, builtIn []picker.Item, kinds map[fin
 	list := picker.New("type to narrow, or type a path", builtIn)
 	list.Empty = "Nothing matches, and no file has that path."
 	list.Typed = func(query string) (picker.Item, bool) {
-		info, err := os.Stat(cmp.Or(find.PythonFile(query), query))
+		info, err := os.Stat(find.FileOf(query))
 		return picker.Item{Value: query, Detail: "as typed"}, err == nil && !info.IsDir()
 	}
 	(&dialog.List{Title: title, Picker: list, Choose: take}).Show(host)

@@ -47,11 +47,22 @@ def is_model(hint: Any) -> bool:
 
 
 def classes(file: str, name: str) -> list[Json]:
-    """Describe a class, or each member of a union."""
+    """Describe a class, each member of a union, or a JSON Schema written as a dict."""
+    found = load(_itself, file, name)
+    if isinstance(found, dict):
+        return [{"schema": found, "plain": True}]
     return [
         {"name": title, "description": validator.cls.__doc__ or "", "schema": validator.schema}
         for title, validator in load(_validators, file, name).items()
     ]
+
+
+def text(file: str, name: str) -> str:
+    """Return the value of a string variable."""
+    found = load(_itself, file, name)
+    if not isinstance(found, str):
+        raise UserError(f"{file}: {name} is not a string; name one that is")
+    return found
 
 
 def judge(file: str, name: str, member: str, answer: str) -> Json:
@@ -78,6 +89,10 @@ def problems(error: BaseException) -> list[tuple[Location, str]]:
     return []
 
 
+def _itself(found: Any) -> Any:
+    return found
+
+
 def _validators(found: Any) -> dict[str, Validator]:
     found = fallback.unwrap(found)
     if fallback.is_union(found):
@@ -85,7 +100,7 @@ def _validators(found: Any) -> dict[str, Validator]:
         return {name: v for member in members for name, v in _validators(member).items()}
     if is_model(found) or fallback.is_record(found):
         return {found.__name__: Validator(found)}
-    raise UserError("this is not a Pydantic 2 model, dataclass, TypedDict or union of them; name one that is")
+    raise UserError("this is not a Pydantic 2 model, dataclass, TypedDict, union of them or dict; name one that is")
 
 
 def _pointer(at: Location, message: str, value: Any) -> str:

@@ -8,12 +8,12 @@ import threading
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
-from schemaplay_classes import classes, judge
+from schemaplay_classes import classes, judge, text
 from schemaplay_fallback import Json
 from schemaplay_load import UserError, describe, error_location
 from schemaplay_tools import ArgumentsError, call, tool
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {"classes": classes, "judge": judge, "tool": tool, "call": call}
+_OPERATIONS: dict[str, Callable[..., Any]] = {f.__name__: f for f in (classes, judge, text, tool, call)}
 _writing = threading.Lock()
 
 

@@ -1,0 +1,118 @@
+// Answers requests about the user's JavaScript and TypeScript, one JSON object a line.
+
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+
+/** An error whose message can be shown to the user unchanged. */
+class UserError extends Error {}
+
+/** Answers until the requests end. */
+export async function serve(lines) {
+  // The user's code prints to stderr.
+  const reply = process.stdout.write.bind(process.stdout);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  // Work that a file starts on import, such as a request with no key, may fail without ending this process.
+  process.on("unhandledRejection", (error) => console.error(String(error)));
+  for await (const line of lines) {
+    answer(JSON.parse(line)).then((text) => reply(`\n${text}\n`));
+  }
+  process.exit(0);
+}
+
+async function answer({ id, operation, arguments: [file, name, ...rest] }) {
+  try {
+    const run = { classes, judge, text }[operation];
+    if (!run) throw new UserError(`${file}: a tool cannot be a JavaScript function; offer it through an MCP server or a command`);
+    const result = await run(await lookUp(file, name), file, name, ...rest);
+    return JSON.stringify({ id, result }, (_, value) => (typeof value === "bigint" ? String(value) : value));
+  } catch (error) {
+    return JSON.stringify({ id, error: error instanceof UserError ? error.message : `${file}: ${name}: ${error}` });
+  }
+}
+
+/** Finds a package as the user's file would. `purpose` begins the advice if it is missing. */
+function resolveFor(file, name, purpose) {
+  try {
+    return createRequire(resolve(file)).resolve(name);
+  } catch {
+    throw new UserError(`${file}: ${purpose}; run \`npm install --save-dev ${name.split("/")[0]}\` in its project`);
+  }
+}
+
+const requireFor = (file, name, purpose) => createRequire(resolve(file))(resolveFor(file, name, purpose));
+
+let readsTypeScript = false;
+
+async function allowTypeScript(file) {
+  try {
+    await import(pathToFileURL(resolveFor(file, "tsx", "this Node.js needs tsx to read TypeScript")));
+  } catch (error) {
+    if (!process.features.typescript) throw error;
+  }
+  readsTypeScript = true;
+}
+
+async function lookUp(file, name) {
+  if (!existsSync(file)) throw new UserError(`${file}: no such file; paths are relative to the scenario`);
+  if (/\.[mc]?ts$/i.test(file) && !readsTypeScript) await allowTypeScript(file);
+  let module;
+  try {
+    module = await import(pathToFileURL(resolve(file)));
+  } catch (error) {
+    const missing = /MODULE_NOT_FOUND/.test(error?.code);
+    const advice = missing ? "run `npm install` in its project" : "correct it, or move the schema to a file that starts no work";
+    throw new UserError(`${file}: ${String(error).split("\n").slice(0, missing ? 1 : 2).join(" ")}; ${advice}`);
+  }
+  // A CommonJS file's exports are under default.
+  const isCommonJS = module.default && Object.getPrototypeOf(module.default) === Object.prototype && !isZod(module.default);
+  const exported = { ...module, ...(isCommonJS && module.default) };
+  if (exported[name] !== undefined) return exported[name];
+  const names = Object.keys(exported).filter((key) => !["default", "module.exports", "__esModule"].includes(key));
+  throw new UserError(`${file}: exports no ${name}; ${names.length ? `it exports ${names.join(", ")}` : `write \`export const ${name} = …\``}`);
+}
+
+const isZod = (value) => Boolean(value?._zod || value?._def?.typeName);
+
+function classes(found, file, name) {
+  if (isZod(found)) {
+    const { $schema, ...schema } = found._zod ? fromZod4(found, file) : fromZod3(found, file);
+    return [{ name: schema.title ?? (name === "default" ? "" : name), description: schema.description, schema }];
+  }
+  if (found && Object.getPrototypeOf(found) === Object.prototype) return [{ schema: found, plain: true }];
+  throw new UserError(`${file}: ${name} is neither a Zod schema nor a JSON Schema; name one that is`);
+}
+
+/** Describes what the schema takes, with objects closed, as LangChain and the AI SDK send it. */
+function fromZod4(schema, file) {
+  return requireFor(file, "zod/v4/core", "Zod is missing").toJSONSchema(schema, {
+    io: "input",
+    override({ zodSchema, jsonSchema }) {
+      // Before Zod 4.1.13, each copy of the package kept its own descriptions.
+      if (zodSchema.description) jsonSchema.description ??= zodSchema.description;
+      if (zodSchema._zod.def.type === "object" && jsonSchema.properties) jsonSchema.additionalProperties ??= false;
+    },
+  });
+}
+
+function fromZod3(schema, file) {
+  return requireFor(file, "zod-to-json-schema", "Zod 3 needs zod-to-json-schema to write a JSON Schema").zodToJsonSchema(schema);
+}
+
+async function judge(schema, _file, _name, _member, answerText) {
+  let parsed;
+  try {
+    parsed = await schema.safeParseAsync(JSON.parse(answerText));
+  } catch (error) {
+    return { errors: [{ path: "", message: String(error) }], report: String(error) };
+  }
+  if (parsed.success) return { value: parsed.data ?? null };
+  const pointer = (path) => path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+  return { errors: parsed.error.issues.map(({ path, message }) => ({ path: pointer(path), message })), report: parsed.error.message };
+}
+
+function text(found, file, name) {
+  if (typeof found !== "string") throw new UserError(`${file}: ${name} is not a string; name one that is`);
+  return found;
+}
