@@ -35,7 +35,7 @@ func TestBadScenariosSayWhereAndWhatNext(t *testing.T) {
 		"tools: [{name: t, returns: '{{.args'}]":         {"s.yaml:2:", "{{.args.city}}"},
 		"tools: [{name: t, returns: x, command: [x]}]":   {"both returns and command"},
 		"tools: [{name: t, command: ls -l}]":             {"must be a list"},
-		"tools: [find]":                                  {"Python file"},
+		"tools: [find]":                                  {"file of code"},
 		"checks: [{assert: 'valu.a > 1'}]":               {"does not compile", "valu"},
 		"schema: {title: Loan}\nexpect: {schema: loan}":  {`did you mean "Loan"?`},
 		"cases: [{name: a}, {name: a}]":                  {`two cases are named "a"`},
@@ -61,7 +61,7 @@ func TestOnlyAPromptIsRequired(t *testing.T) {
 	column := mustParse(t, "prompt: hi\nsystem:\ntools:\n").Complete(Column{})
 	wantEqual(t, "defaults", []any{column.Strategy, column.Client, *column.Strict, *column.Options.Stream, column.Options.Timeout,
 		*column.Options.HTTPRetries},
-		[]any{Auto, Raw, false, true, 2 * time.Minute, 2})
+		[]any{Auto, Raw, false, true, time.Duration(0), 2})
 	for text, want := range map[string]string{"": "must be a mapping", "[a]": "must be a mapping", "system: x": "add a prompt"} {
 		if _, err := Parse("", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

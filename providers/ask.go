@@ -148,11 +148,13 @@ func (m *model) try(ctx context.Context, a *attempt, body []byte, options AskOpt
 		a.fail(fault)
 		return
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	heard, stop := watchSilence(options.Silence, cancel)
+	defer stop()
 	if options.Timeout > 0 {
 		var release context.CancelFunc
-		ctx, release = context.WithTimeoutCause(ctx, options.Timeout, timeoutError(options.Timeout))
+		ctx, release = context.WithTimeoutCause(ctx, options.Timeout, tooSlow(options.Timeout))
 		defer release()
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, joinURL(m.endpoint.base, a.route), bytes.NewReader(body))
@@ -178,7 +180,8 @@ func (m *model) try(ctx context.Context, a *attempt, body []byte, options AskOpt
 		return
 	}
 	defer response.Body.Close()
-	var from io.Reader = response.Body
+	heard()
+	var from io.Reader = heardReader{response.Body, heard}
 	if options.OnBody != nil && a.Status == http.StatusOK {
 		from = &relay{from: from, to: func(piece []byte) {
 			masked, _ := a.secrets.maskBytes(piece)
@@ -188,6 +191,6 @@ func (m *model) try(ctx context.Context, a *attempt, body []byte, options AskOpt
 	source := a.read(ctx, from, options.OnDelta)
 	// Read what follows a stream's last event, to record it and to reuse the connection,
 	// but do not wait for a server that keeps the body open.
-	defer time.AfterFunc(drainTimeout, cancel).Stop()
+	defer time.AfterFunc(drainTimeout, func() { cancel(nil) }).Stop()
 	a.finish(source)
 }

@@ -47,7 +47,7 @@ func newAttempt(e *endpoint, s secrets, route string, body []byte) *attempt {
 }
 
 func (a *attempt) fail(fault *wire.Failure) {
-	fault.Message = a.secrets.mask(fault.Message)
+	fault.Message = a.secrets.maskError(fault.Message)
 	a.Fault, a.Timing.Total = fault, time.Since(a.Timing.Start)
 	a.reply = a.DecodeReply()
 }
@@ -112,6 +112,9 @@ func (a *attempt) finish(source *recorder) {
 	var masked bool
 	if a.Body, masked = a.secrets.maskBytes(source.data); masked {
 		a.Body = a.Codec.EditBody(source.data, func(text []byte) []byte { return []byte(a.secrets.mask(string(text))) })
+	}
+	if failure := a.reply.Failure; failure != nil && a.secrets.maskError(failure.Message) != failure.Message {
+		a.Body, masked = a.Codec.EditBody(a.Body, a.secrets.maskStrings), true
 	}
 	if masked || a.Fault != nil {
 		a.reply = a.DecodeReply()

@@ -216,3 +216,7 @@ func wantNone(t *testing.T, text string, parts ...string) {
 		}
 	}
 }
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }

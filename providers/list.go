@@ -50,7 +50,7 @@ func (c *Catalog) List(ctx context.Context, provider string) ([]string, error) {
 	if e.preset.platform != nil || e.preset.wire == wire.Bedrock {
 		return nil, fmt.Errorf("%s has no list of models at this address; find the id in the cloud's console, and type it as %[1]s:MODEL", provider)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, timeoutError(listTimeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, tooSlow(listTimeout))
 	defer cancel()
 
 	route := "/models"

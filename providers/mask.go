@@ -12,14 +12,22 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
 
-// minKeyLength keeps placeholders such as EMPTY and ollama from being masked in a
-// model's text.
-const minKeyLength = 7
+// A key shorter than longKey could be part of any text, so it is masked only as a
+// whole word. If it is also a plain word or number, it is masked only in errors.
+// One shorter than shortestKey is a placeholder.
+const (
+	longKey     = 7
+	shortestKey = 3
+)
+
+// placeholders are what people give a server that wants no key.
+var placeholders = []string{"empty", "ollama", "none", "null", "dummy", "local", "key", "test", "vllm"}
 
 // secrets are the strings that must not be recorded, longest first. Each is replaced
 // by one asterisk per byte, so masking keeps every offset.
@@ -28,7 +36,7 @@ type secrets []string
 // with returns s plus these keys, each also in its URL and JSON encodings.
 func (s secrets) with(keys ...string) secrets {
 	for _, key := range keys {
-		if key = strings.TrimSpace(key); len(key) < minKeyLength || slices.Contains(s, key) {
+		if key = strings.TrimSpace(key); len(key) < shortestKey || slices.Contains(placeholders, strings.ToLower(key)) || slices.Contains(s, key) {
 			continue
 		}
 		quoted, _ := json.Marshal(key) // a string always encodes
@@ -40,10 +48,20 @@ func (s secrets) with(keys ...string) secrets {
 	return s
 }
 
-func (s secrets) mask(text string) string {
+func (s secrets) mask(text string) string { return s.maskKeys(text, false) }
+
+// maskError is like mask, for a text that is an error and not an answer.
+func (s secrets) maskError(text string) string { return s.maskKeys(text, true) }
+
+func (s secrets) maskKeys(text string, plainToo bool) string {
 	for _, key := range s {
-		if strings.Contains(text, key) {
+		switch {
+		case !strings.Contains(text, key):
+		case len(key) >= longKey:
 			text = strings.ReplaceAll(text, key, strings.Repeat("*", len(key)))
+		case plainToo || strings.TrimFunc(key, unicode.IsLetter) != "" && strings.TrimFunc(key, unicode.IsDigit) != "":
+			word := regexp.MustCompile(`(^|[^\w.:]|[a-z]:)` + regexp.QuoteMeta(key) + `(\W|$)`)
+			text = word.ReplaceAllString(text, "${1}"+strings.Repeat("*", len(key))+"${2}")
 		}
 	}
 	return text
@@ -54,7 +72,8 @@ func (s secrets) maskBytes(data []byte) (masked []byte, changed bool) {
 	if !slices.ContainsFunc(s, func(key string) bool { return bytes.Contains(data, []byte(key)) }) {
 		return data, false
 	}
-	return []byte(s.mask(string(data))), true
+	masked = []byte(s.mask(string(data)))
+	return masked, !bytes.Equal(masked, data)
 }
 
 // inReply reports whether a decoded reply holds a key.
@@ -189,4 +208,15 @@ func withoutCredentials(u *url.URL) *url.URL {
 	maps.DeleteFunc(query, func(name string, _ []string) bool { return isCredential(name) })
 	bare.User, bare.RawQuery = nil, query.Encode()
 	return &bare
+}
+
+// maskStrings masks an error's body. In JSON it leaves the keys and the numbers, so that the body still parses.
+func (s secrets) maskStrings(body []byte) []byte {
+	if !stringMember().Match(body) {
+		return []byte(s.maskError(string(body)))
+	}
+	return stringMember().ReplaceAllFunc(body, func(member []byte) []byte {
+		name, value, _ := bytes.Cut(member, []byte(":"))
+		return slices.Concat(name, []byte(":"+s.maskError(string(value))))
+	})
 }

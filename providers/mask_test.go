@@ -103,3 +103,16 @@ func TestHoweverAStreamIsCutOnlyKeysChange(t *testing.T) {
 		}
 	})
 }
+
+func TestAShortKeyIsMasked(t *testing.T) {
+	for key, want := range map[string]string{"s3cr": "Key ****, not as3cr.", "1234": "Key 1234, not a1234."} {
+		echo := "Key " + key + ", not a" + key + "."
+		d := newSandbox(t, nil, "OPENAI_API_KEY="+key).answers(respond(200, says(echo)), respond(401, refusal(echo)))
+		if got := d.ask("openai:m", providers.AskOptions{}).Reply.Text; got != want {
+			t.Errorf("the answer is %q, want %q", got, want)
+		}
+		refused := d.ask("openai:m", providers.AskOptions{})
+		wantAll(t, refused.Reply.Failure.Message, "Key ****, not a"+key)
+		wantAll(t, string(refused.Exchanges[0].Body), "Key ****,")
+	}
+}

@@ -40,6 +40,8 @@ type Info struct {
 type AskOptions struct {
 	// Timeout bounds each HTTP attempt, body included. Zero is no bound.
 	Timeout time.Duration
+	// Silence bounds the wait for a response, and for each next piece of it. Zero is no bound.
+	Silence time.Duration
 	// HTTPRetries is how many times a temporary failure is retried.
 	HTTPRetries int
 	// NoThinking sends the provider's switch that turns thinking off.

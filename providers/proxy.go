@@ -246,7 +246,7 @@ func (u *Upstream) checkTrust(keys []string) error {
 		name, _, _ := strings.Cut(entry, "=")
 		v := u.catalog.env.inShell(name)
 		// The endpoint's own key was agreed to before the proxy started.
-		if len(v.value) < minKeyLength || v.value == e.key.value || !slices.Contains(keys, v.value) {
+		if len(v.value) < longKey || v.value == e.key.value || !slices.Contains(keys, v.value) {
 			continue
 		}
 		if _, missing := u.catalog.pendingGrant(e, v); missing {

@@ -2,6 +2,8 @@ package providers_test
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"net/http"
 	"testing"
 	"testing/synctest"
@@ -84,4 +86,31 @@ func TestCancellingEndsAWait(t *testing.T) {
 			t.Errorf("%v after %d requests and %v", result.Reply.Failure, len(d.sent), time.Since(start))
 		}
 	})
+}
+
+func TestOnlySilenceEndsASlowStream(t *testing.T) {
+	for pause, want := range map[time.Duration]string{time.Minute: "HoHoHoHo", 3 * time.Minute: "sent nothing for 2m0s"} {
+		synctest.Test(t, func(t *testing.T) {
+			body, stream := io.Pipe()
+			transport := roundTripper(func(r *http.Request) (*http.Response, error) {
+				context.AfterFunc(r.Context(), func() { stream.CloseWithError(r.Context().Err()) })
+				return &http.Response{StatusCode: http.StatusOK, Body: body}, nil
+			})
+			go func() {
+				for range 4 {
+					time.Sleep(pause)
+					_, _ = io.WriteString(stream, event("Ho"))
+				}
+				_, _ = io.WriteString(stream, "data: [DONE]\n\n")
+				stream.Close()
+			}()
+			catalog, err := providers.Open(providers.Config{Dir: t.TempDir(), Environ: []string{}, Transport: transport})
+			if err != nil {
+				t.Fatal(err)
+			}
+			reply := model(t, catalog, "vllm:m").Ask(t.Context(), wire.Request{Stream: true}, providers.AskOptions{Silence: 2 * time.Minute}).Reply
+			wantAll(t, fmt.Sprint(reply.Text, reply.Failure), want)
+			time.Sleep(time.Hour)
+		})
+	}
 }

@@ -14,9 +14,33 @@ import (
 )
 
 // timeoutError is the context's cause when a request exceeds its time-out.
-type timeoutError time.Duration
+type timeoutError string
 
-func (d timeoutError) Error() string { return "no whole reply within " + time.Duration(d).String() }
+func (e timeoutError) Error() string { return string(e) }
+
+func tooSlow(limit time.Duration) error {
+	return timeoutError("no whole reply within " + limit.String())
+}
+
+// watchSilence cancels a request once nothing has arrived for limit. Call heard whenever something does, and stop at the end.
+func watchSilence(limit time.Duration, cancel context.CancelCauseFunc) (heard, stop func()) {
+	if limit == 0 {
+		return func() {}, func() {}
+	}
+	timer := time.AfterFunc(limit, func() { cancel(timeoutError("nothing for " + limit.String())) })
+	return func() { timer.Reset(limit) }, func() { timer.Stop() }
+}
+
+// A heardReader reports each read that returns.
+type heardReader struct {
+	io.Reader
+	heard func()
+}
+
+func (r heardReader) Read(p []byte) (int, error) {
+	defer r.heard()
+	return r.Reader.Read(p)
+}
 
 // transportFailure converts a transport error to a failure. It has the given kind,
 // unless a time-out, a cancellation or the size limit caused it. Sessions store the

@@ -15,6 +15,7 @@ import (
 
 // A Grant is the user's agreement that the files in the folder Dir may send the
 // shell's Variable to Origin. It covers every provider with that origin and variable.
+// With no Variable, it lets them send files from outside Dir to Origin.
 type Grant struct {
 	Provider string
 	Dir      string
@@ -27,6 +28,17 @@ func (c *Catalog) Pending() []Grant {
 	var pending []Grant
 	for _, e := range c.endpoints {
 		if g, missing := c.pendingGrant(e, e.key); missing {
+			pending = append(pending, g)
+		}
+	}
+	return pending
+}
+
+// PendingFiles returns the agreements that providers need before they are sent a file from outside the folder.
+func (c *Catalog) PendingFiles() []Grant {
+	var pending []Grant
+	for _, e := range c.endpoints {
+		if g, missing := c.pendingGrant(e, variable{fromShell: true}); missing {
 			pending = append(pending, g)
 		}
 	}

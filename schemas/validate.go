@@ -2,6 +2,7 @@ package schemas
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
 	"github.com/schemaplay/schemaplay/schemas/internal/repair"
@@ -23,7 +24,7 @@ type Problem struct {
 	Repairable bool
 }
 
-// Validate returns every violation of the schema in value, in written order and
+// Validate returns the violations of the schema in value, up to 1000, in written order and
 // with the code "schema-violation"; or one "invalid-json". It repairs nothing.
 func (s *Schema) Validate(value json.RawMessage) []Problem {
 	n, err := document.ParseJSON(value)
@@ -50,11 +51,23 @@ func (s *Schema) WithDefaults(value json.RawMessage) json.RawMessage {
 	return value
 }
 
+// maxProblems bounds the problems of one code in a list. More would help neither a person nor a model.
+const maxProblems = 1000
+
+// problems converts a list. The last that is kept of a code says how many were left out.
 func problems(found []repair.Problem) []Problem {
 	var converted []Problem
+	count, last := map[string]int{}, map[string]int{}
 	for _, p := range found {
-		p.Message = sentence(p.Message)
-		converted = append(converted, Problem(p))
+		if count[p.Code]++; count[p.Code] <= maxProblems {
+			p.Message = sentence(p.Message)
+			last[p.Code], converted = len(converted), append(converted, Problem(p))
+		}
+	}
+	for code, n := range count {
+		if n > maxProblems {
+			converted[last[code]].Message += fmt.Sprintf(" %d more are not listed.", n-maxProblems)
+		}
 	}
 	return converted
 }

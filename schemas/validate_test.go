@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/schemaplay/schemaplay/schemas"
 )
 
 func TestViolationsGivePathExpectedAndActual(t *testing.T) {
@@ -118,4 +120,26 @@ func TestOneSchemaServesManyGoroutines(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestAListOfViolationsIsBounded(t *testing.T) {
+	s, err := schemas.Parse([]byte(`{"items": {"type": "string"}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := s.Validate([]byte("[" + strings.Repeat("1,", 2999) + "1]"))
+	if len(found) != 1000 || found[0].Path != "/0" || !strings.HasSuffix(found[999].Message, "2000 more are not listed.") {
+		t.Errorf("%d violations, ending with %+v", len(found), found[len(found)-1])
+	}
+}
+
+func TestManyDynamicRefsToOneAnchorAreFollowed(t *testing.T) {
+	refs := strings.Repeat(`{"$dynamicRef": "#n"},`, 2500)
+	s, err := schemas.Parse([]byte(`{"$defs": {"n": {"$dynamicAnchor": "n", "type": "string"}}, "prefixItems": [` + refs + `true]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if found := s.Validate([]byte(`["a", 1]`)); len(found) != 1 || found[0].Path != "/1" {
+		t.Errorf("got %+v", found)
+	}
 }

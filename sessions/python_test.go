@@ -82,9 +82,17 @@ func TestLangChainIsRecordedAndReplayed(t *testing.T) {
 	}
 }
 
+const checksAndExpect = `context: {most: 9}
+checks:
+  - assert: len(value.tags) in 1..context.most && all(value.tags, len(#) > 0) && !(value.town matches "^$")
+  - assert: date("2026-01-01").Year() > 0
+expect: {value: {town: Oslo}, tools: [track], calls: [{name: track}]}
+`
+
 func TestExportedScriptsRunAgainstTheirSession(t *testing.T) {
 	runs := map[string]*engine.Run{"awkward": simulate(t, awkwardScenario(), "sim:good").Runs[0],
-		"prompt": simulate(t, parcel+`models: [{model: "sim:good", strategy: prompt}]`).Runs[0]}
+		"prompt": simulate(t, parcel+`models: [{model: "sim:good", strategy: prompt}]`).Runs[0],
+		"checks": simulate(t, parcel+checksAndExpect, "sim:good").Runs[0]}
 	names := []string{"weather", "union", "subagent", "route", "remedies", "clients", "command",
 		"follow-up", "recording", "wire-openai-responses", "wire-anthropic"}
 	for name, module := range map[string]string{"retry": "jsonschema",

@@ -82,7 +82,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestYAMLIsReadAsVersion12(t *testing.T) {
 	for text, want := range map[string]string{
 		"[no, on, 2026-01-02, 1_000, 12:30, 1.2.3, -, .]": `["no","on","2026-01-02","1_000","12:30","1.2.3","-","."]`,
-		"[0x1F, 0o17, 017, +1, .5, 1., -1e3, True, '1']":  `[31,15,17,1,0.5,1,-1e3,true,"1"]`,
+		"[007, +4712345678, 0, 0.5, -007]":                `["007","+4712345678",0,0.5,-7]`,
+		"[0x1F, 0o17, +1, .5, 1., -1e3, True, '1']":       `[31,15,1,0.5,1,-1e3,true,"1"]`,
 		"{007: a, true: b, c: !!str 5}":                   `{"007":"a","true":"b","c":"5"}`,
 		"base: &b {x: 1, y: 2}\nmine: {<<: *b, x: 3}":     `{"base":{"x":1,"y":2},"mine":{"x":3,"y":2}}`,
 		"# Nothing yet.\n":                                `null`,
@@ -101,7 +102,7 @@ func TestBadFilesAreRefusedByLineAndCause(t *testing.T) {
 	}
 	for _, c := range []struct{ name, text, want string }{
 		{"a.json", "{\n\"a\": 1\n\"b\": 2}", `a.json:3: invalid character '"' after object key:value pair; correct`},
-		{"a.json", "{\"a\": 1，\"b\": 2}", `a.json:1: invalid character '，'`},
+		{"a.json", "{\"a\": 1，\"b\": 2}", `a.json:1: this line has a full-width colon or comma`},
 		{"a.json", "{\"a\": 1,\n\"a\": 2}", `a.json:2: the key "a" was already given on line 1`},
 		{"a.json", "[,]", "a.json:1: invalid character ','"},
 		{"a.json", "", "a.json:1: unexpected end"},
@@ -219,4 +220,17 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAFullWidthMarkIsNamed(t *testing.T) {
+	for _, text := range []string{
+		"prompt: 你好\nschema：r.json\nstrict: true\n", "days: {type：integer}", "days: {type: integer，minimum: 1}", `{"a"：1}`, `{"a": "x"，"b": 2}`,
+	} {
+		if _, err := document.Parse("s.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), "full-width colon or comma") {
+			t.Errorf("%q gives %v", text, err)
+		}
+	}
+	if got := mustParse(t, "prompt: 注意：你好，世界").Get("prompt").Text; got != "注意：你好，世界" {
+		t.Errorf("prose became %q", got)
+	}
 }

@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -85,7 +87,8 @@ func Parse(name string, text []byte) (*Node, error) {
 }
 
 // explainPaste replaces a syntax error with its likely cause, when the text has a
-// fence or an unusual space from being copied out of a chat or a web page.
+// fence or an unusual space from being copied out of a chat or a web page, or a
+// mark from a Chinese keyboard.
 func explainPaste(err *Error, text string) {
 	if strings.HasPrefix(strings.TrimSpace(text), "```") {
 		err.Message = "the text is inside a Markdown fence; delete the lines of ``` around it"
@@ -93,15 +96,26 @@ func explainPaste(err *Error, text string) {
 	}
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; number != err.Line && number != err.Line-1 {
+		if number++; number < err.Line-1 || number > err.Line+1 {
 			continue
 		}
 		if strings.Contains(line, ":\u00a0") || strings.IndexAny(strings.TrimLeft(line, " "), "\u00a0\u3000") == 0 {
 			err.Line, err.Message = number, "a no-break or full-width space stands for a plain one; type the spaces on this line again"
 			return
 		}
+		if misplacedMark().MatchString(line) && !strings.Contains(err.Message, "full-width") {
+			err.Line, err.Message = number, "this line has "+fullWidthAdvice
+			return
+		}
 	}
 }
+
+const fullWidthAdvice = `a full-width colon or comma (： or ，) where a plain one belongs; type ": " or ", " instead`
+
+// misplacedMark finds a full-width colon after a line's first key, or a colon or comma before another key or after a quote.
+var misplacedMark = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\s-]*[^\s:：]+：|[{,]\s*"?[\w$]+"?：|，\s*"?[\w$]+"?:\s|"[：，]\s*(["\[{\d]|$)`)
+})
 
 func parse(extension string, text []byte) (*Node, *Error) {
 	if isJSONFile(extension) {

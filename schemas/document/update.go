@@ -68,16 +68,14 @@ func rewrite(path, text string, edited *Node) (string, error) {
 	if edited = inOrderOf(old, edited); same(old, edited) {
 		return "", nil
 	}
-	var attempts []string
+	var patched string
 	if _, err := parseCommentedJSON([]byte(text)); err == nil {
-		attempts = []string{patchJSON(text, old, edited)}
+		patched = patchJSON(text, old, edited)
 	} else {
-		attempts = patchYAML(text, old, edited)
+		patched = patchYAML(text, old, edited)
 	}
-	for _, attempt := range attempts {
-		if n, err := Parse(path, []byte(attempt)); err == nil && n.Equal(edited) {
-			return attempt, nil
-		}
+	if n, err := Parse(path, []byte(patched)); err == nil && n.Equal(edited) {
+		return patched, nil
 	}
 	return "", &Error{File: path, Message: "cannot be rewritten safely, so it is unchanged; make the edit by hand"}
 }

@@ -73,7 +73,11 @@ func TestUpdateOtherLayouts(t *testing.T) {
 		"JSON, a trailing comma":   {"s.json", "{\n  \"a\": 1,\n}", "b", "2", "{\n  \"a\": 1,\n  \"b\": 2,\n}"},
 		"a list at the key's edge": {"s.yaml", "a:\n- x\nb: 1", "a", "[x, z]", "a:\n- x\n- z\nb: 1\n"},
 		"members change places":    {"s.yaml", "a:\n  x: 1\n  z: 2 # two\n", "a", "{z: 2, x: 1}", "# two\na:\n  z: 2\n  x: 1\n"},
-		"an anchor is edited":      {"s.yaml", "a: &v 1 # one\nb: *v\n", "a", "2", "# one\na: 2\nb: 1\n"},
+		"an anchor is edited":      {"s.yaml", "a: &v 1 # one\nb: *v\n", "a", "2", "a: 2 # one\nb: 1\n"},
+		"other items keep their quotes": {"s.yaml", "a: [x:y, \"b\", {c: 'd', e: 1}] # one\n", "a", `["x:y", "b", {"c": "d", "e": 2}]`,
+			"a: [x:y, \"b\", {c: 'd', e: 2}] # one\n"},
+		"text beside an anchor stays": {"s.yaml", "s: >\n  one\n  two\na:\n  - r: &u [x]\n  - r: *u\n", "a", `[{"r": ["x", "z"]}, {"r": ["x"]}]`,
+			"s: >\n  one\n  two\na:\n  - r: &u [x, z]\n  - r: [x]\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := updated(t, c.file, c.text, c.key, c.value); got != c.want {

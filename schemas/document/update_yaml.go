@@ -12,26 +12,26 @@ import (
 type yamlPatch struct {
 	lines    []string
 	comments map[string]bool // as the library found them, which tells them from a # in a string
+	// changed holds the anchors whose value an edit reaches. Their aliases are written out.
+	changed map[string]bool
 }
 
-// patchYAML returns texts that may read as edited, the least disturbed first.
-// That one does not where an edit reaches an anchor.
-func patchYAML(text string, old, edited *Node) []string {
-	p := yamlPatch{lines: strings.Split(strings.TrimSuffix(text, "\n"), "\n"), comments: map[string]bool{}}
+// patchYAML returns a text that should read as edited.
+func patchYAML(text string, old, edited *Node) string {
+	p := yamlPatch{lines: strings.Split(strings.TrimSuffix(text, "\n"), "\n"), comments: map[string]bool{}, changed: map[string]bool{}}
 	doc, _ := decodeYAML([]byte(text))
 	if doc == nil {
-		return []string{strings.TrimLeft(strings.TrimSuffix(text, "\n")+"\n", "\n") + string(edited.YAML())}
+		return strings.TrimLeft(strings.TrimSuffix(text, "\n")+"\n", "\n") + string(edited.YAML())
 	}
 	p.collectComments(doc)
 	root, end := doc.Content[0], len(p.lines)
 	for end > 0 && (p.lines[end-1] == "..." || p.lines[end-1] == "---") {
 		end--
 	}
-	whole := append(p.commentsIn(0, len(p.lines), ""), string(edited.YAML()))
 	if patched, ok := p.block(root, old, edited, 0, end); ok {
-		return []string{strings.Join(append(patched, p.lines[end:]...), "\n") + "\n", strings.Join(whole, "\n")}
+		return strings.Join(append(patched, p.lines[end:]...), "\n") + "\n"
 	}
-	return []string{strings.Join(whole, "\n")}
+	return strings.Join(append(p.commentsIn(0, len(p.lines), ""), string(encodeYAML(p.restyle(root, old, edited)))), "\n")
 }
 
 func (p *yamlPatch) collectComments(y *yaml.Node) {
@@ -124,7 +124,7 @@ func (p *yamlPatch) block(y *yaml.Node, old, edited *Node, from, to int) ([]stri
 	var gap []string // belongs to the next old entry, so a new one goes before it
 	for _, s := range steps {
 		if s.from == nil {
-			out = append(out, renderEntry(s, old.Kind, 0, indent)...)
+			out = append(out, renderEntry(s.key, s.to.toYAML(), old.Kind, indent)...)
 			continue
 		}
 		e := entries[s.index]
@@ -137,29 +137,28 @@ func (p *yamlPatch) block(y *yaml.Node, old, edited *Node, from, to int) ([]stri
 // entry returns the lines that an old entry becomes.
 func (p *yamlPatch) entry(e yamlEntry, s step, parent Kind, indent string) []string {
 	if s.to == nil {
+		p.dropAnchors(e.value)
 		return nil
 	}
-	if same(s.from, s.to) {
+	if p.stays(e.value, s.from, s.to) {
 		return p.lines[e.start:e.end]
 	}
+	p.changed[e.value.Anchor] = true
 	if lines, ok := p.block(e.value, s.from, s.to, e.start, e.end); ok {
 		return lines
 	}
-	var style yaml.Style
-	if e.end == e.start+1 && len(s.from.Items)+len(s.from.Members) > 0 {
-		style = e.value.Style & yaml.FlowStyle
+	if lines, ok := p.flowList(e, s); ok {
+		return lines
 	}
-	first, lines := p.lines[e.start], renderEntry(s, parent, style, indent)
+	first, lines := p.lines[e.start], renderEntry(s.key, p.restyle(e.value, s.from, s.to), parent, indent)
 	lines[0] = first[:len(indent)] + lines[0][len(indent):] + p.comment(first)
 	return append(p.commentsIn(e.start+1, e.end, indent), lines...)
 }
 
-func renderEntry(s step, parent Kind, style yaml.Style, indent string) []string {
-	value := s.to.toYAML()
-	value.Style |= style
+func renderEntry(key string, value *yaml.Node, parent Kind, indent string) []string {
 	y := &yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{value}}
 	if parent == Object {
-		y = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{yamlString(s.key), value}}
+		y = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{yamlString(key), value}}
 	}
 	lines := strings.Split(strings.TrimSuffix(string(encodeYAML(y)), "\n"), "\n")
 	for i, line := range lines {

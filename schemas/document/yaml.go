@@ -112,6 +112,8 @@ func mapping(y *yaml.Node, children []*Node) (*Node, *Error) {
 		switch first, again := seen[m.Key]; {
 		case key.Kind == Array || key.Kind == Object:
 			return nil, errorAt(m.Line, "a key must be text; put a value that begins with {{ in quotes")
+		case y.Style == yaml.FlowStyle && y.Content[i].Style == 0 && value.Kind == Null && strings.Contains(m.Key, "："):
+			return nil, errorAt(m.Line, "%s has %s", m.Key, fullWidthAdvice)
 		case y.Content[i].Tag == "!!merge" && value.Kind == Array:
 			merged = append(merged, value.Items...)
 		case y.Content[i].Tag == "!!merge":
@@ -172,8 +174,18 @@ func resolve(plain string) (Kind, string) {
 	if parts == nil || parts[2]+parts[3] == "" {
 		return String, plain
 	}
+	if isCode(plain) {
+		return String, plain
+	}
 	sign, whole, fraction, exponent := parts[1], parts[2], parts[3], parts[4]
 	return Number, sign + cmp.Or(strings.TrimLeft(whole, "0"), "0") + strings.TrimSuffix("."+fraction, ".") + exponent
+}
+
+// isCode reports whether digits are a code that a number would spoil: 007, or a telephone number with its +.
+func isCode(plain string) bool {
+	const shortestPhone = 7
+	digits, plus := strings.CutPrefix(plain, "+")
+	return strings.Trim(digits, "0123456789") == "" && (len(digits) > 1 && digits[0] == '0' || plus && len(digits) >= shortestPhone)
 }
 
 // YAML returns n as YAML that [Parse] reads back to an equal node.

@@ -129,7 +129,7 @@ func toolScenario(root *document.Node, file string) (*engine.Scenario, []schemas
 func adaptNotes(p *engine.Prediction) (lines []string) {
 	for _, s := range p.Schemas {
 		for _, change := range s.Changes {
-			lines = append(lines, theme.Muted.Render(text.Line("  adapt would change "+s.Name+": "+change)))
+			lines = append(lines, theme.Muted.Render("  "+text.Line("adapt would change "+s.Name+" "+change)))
 		}
 	}
 	return lines

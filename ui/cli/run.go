@@ -3,8 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
-	"os"
-	"runtime/debug"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -12,9 +11,9 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/text"
 )
 
-// gcPercent replaces the default GOGC during a run. The live heap is so small that
-// at 100 the collector would take a sixth of the CPU time.
-const gcPercent = 400
+// ballast is set aside during a run, and never touched. The live heap is so small that
+// the collector would otherwise run all the time. A higher GOGC would also let a large heap grow.
+const ballast = 12 << 20
 
 type runFlags struct {
 	*scenarioFlags
@@ -86,9 +85,7 @@ func (inv *invocation) run(ctx context.Context, f runFlags, args []string) error
 	if m, err = r.watch(m); err != nil {
 		return err
 	}
-	if os.Getenv("GOGC") == "" && m.Size() == len(columns)*f.repeats { // with many cases, the heap is large enough already
-		defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
-	}
+	defer runtime.KeepAlive(make([]byte, ballast))
 	err = inv.cachedRunner.RunMatrix(ctx, m)
 	r.progress.stop()
 	interrupted := err != nil && errors.Is(err, ctx.Err())

@@ -14,7 +14,7 @@ import (
 )
 
 func (inv *invocation) trustCommand() *cobra.Command {
-	var onlyList bool
+	var onlyList, files bool
 	cmd := &cobra.Command{
 		Use:   "trust [PROVIDER]",
 		Short: "Let this folder's endpoints have keys from your shell",
@@ -23,7 +23,10 @@ func (inv *invocation) trustCommand() *cobra.Command {
 A cloned repository's schemaplay.yaml or .env can name any endpoint. One beyond
 loopback gets no variable of your shell until you agree, once, to that folder,
 origin and variable. On a terminal you are asked about each; in a script,
-running the command is the agreement.
+running the command is the agreement, and it prints what was trusted.
+
+Nor is such an endpoint sent a file from outside the folder, key or no key, until
+you agree with --files.
 
 Agreements are files in ~/.config/schemaplay/trust. Delete one to take it back.`,
 		Example: `  schemaplay trust --list
@@ -37,6 +40,9 @@ Agreements are files in ~/.config/schemaplay/trust. Delete one to take it back.`
 				return err
 			}
 			pending := catalog.Pending()
+			if files {
+				pending = catalog.PendingFiles()
+			}
 			if len(args) == 1 {
 				if !hasProvider(catalog, args[0]) {
 					return fmt.Errorf("unknown provider %q; `schemaplay models` lists them", args[0])
@@ -50,6 +56,7 @@ Agreements are files in ~/.config/schemaplay/trust. Delete one to take it back.`
 		},
 	}
 	cmd.Flags().BoolVar(&onlyList, "list", false, "show what is waiting, and agree to nothing")
+	cmd.Flags().BoolVar(&files, "files", false, "agree to sending files from outside the folder, not keys")
 	return cmd
 }
 
@@ -62,7 +69,11 @@ func (inv *invocation) trust(ctx context.Context, catalog *providers.Catalog, pe
 			continue
 		}
 		asked[terms] = true
-		inv.print(text.Line(fmt.Sprintf("%s would send your shell's %s to %s,", g.Provider, g.Variable, g.Origin)),
+		what := "your shell's " + g.Variable
+		if g.Variable == "" {
+			what = "files from outside this folder"
+		}
+		inv.print(text.Line(fmt.Sprintf("%s would send %s to %s,", g.Provider, what, g.Origin)),
 			"  as the files in "+text.Line(g.Dir)+" ask.")
 		if onlyList {
 			continue
@@ -78,7 +89,7 @@ func (inv *invocation) trust(ctx context.Context, catalog *providers.Catalog, pe
 		if err := catalog.Trust(g); err != nil {
 			return err
 		}
-		inv.print("Agreed.")
+		inv.print(text.Line(fmt.Sprintf("Agreed. %s is trusted with %s.", g.Origin, what)))
 	}
 	return nil
 }

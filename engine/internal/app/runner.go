@@ -98,7 +98,7 @@ func (r Runner) Run(ctx context.Context, job run.Job, watch func(run.Event)) (*r
 	redirect := r.Catalog.Redirect("http://" + listener.Addr().String())
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	silence := newWatchdog(p.Column.Options.Timeout, func() { stop(stopReason(finding.Timeout)) })
+	silence := newWatchdog(cmp.Or(p.Column.Options.Timeout, column.DefaultSilence), func() { stop(stopReason(finding.Timeout)) })
 	defer silence.close()
 	maxTurns := scenario.Resolve(job.Scenario, p.Column).Agent.MaxTurns
 	turns := newCollector(maxTurns, func() { stop(stopReason(finding.TurnLimit)) })

@@ -84,3 +84,14 @@ func Without(c Column, r Remedy) Column {
 	c.Remedies = slices.DeleteFunc(slices.Clone(c.Remedies), func(have Remedy) bool { return have == r })
 	return c
 }
+
+// DefaultSilence is how long a model or an app may send nothing, where no timeout is set.
+const DefaultSilence = 2 * time.Minute
+
+// Silence returns how long a model may send nothing. It is zero if a timeout bounds the whole reply instead.
+func Silence(o Options) time.Duration {
+	if o.Timeout > 0 {
+		return 0
+	}
+	return DefaultSilence
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/schemaplay/schemaplay/engine/internal/expression"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
@@ -82,11 +83,12 @@ func (r *Reading) runChecks(schema string, value json.RawMessage) (failed []fail
 	variables := expression.Variables{
 		Value: expression.Value(jsonvalue.ParseOrString(string(value))), Context: expression.Value(r.Role.Context), Schema: schema,
 	}
+	deadline := time.Now().Add(expression.TimeLimit)
 	for _, c := range r.Checks {
 		if c.Schema != "" && c.Schema != schema {
 			continue
 		}
-		if holds, err := c.Holds(variables); !holds {
+		if holds, err := c.Holds(variables, deadline); !holds {
 			message := cmp.Or(c.Message, fmt.Sprintf("The answer must satisfy %s.", c.Source))
 			failed = append(failed, failedCheck{rule: c.Source, message: message, value: value, err: err})
 		}

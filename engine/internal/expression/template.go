@@ -3,92 +3,75 @@
 package expression
 
 import (
-	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
 	"strconv"
+	"sync/atomic"
 	"text/template"
-
-	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
-	"github.com/schemaplay/schemaplay/engine/internal/xslices"
-	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
-	"github.com/schemaplay/schemaplay/schemas/document"
+	"text/template/parse"
+	"time"
 )
 
+// TimeLimit bounds one template, or all the checks of one answer.
+const TimeLimit = 2 * time.Second
+
+var errTooSlow = fmt.Errorf("it took longer than the limit of %v; simplify it", TimeLimit)
+
 // A Template is a Go text template with a json function.
-type Template struct{ parsed *template.Template }
+type Template struct {
+	parsed *template.Template
+	// tooSlow is set once it has run out of time, so that later calls do not wait for it.
+	tooSlow atomic.Bool
+}
 
 // ParseTemplate parses a template. The name appears in its errors.
 func ParseTemplate(name, source string) (*Template, error) {
-	parsed, err := template.New(name).Funcs(template.FuncMap{"json": jsonvalue.Encode}).Parse(source)
+	parsed, err := template.New(name).Funcs(new(rendering).functions()).Funcs(comparisons).Parse(source)
 	if err != nil {
 		return nil, err
 	}
-	return &Template{parsed}, nil
+	for _, t := range parsed.Templates() {
+		addSteps(t.Root)
+	}
+	return &Template{parsed: parsed}, nil
+}
+
+// addSteps begins a list, and each loop in it, with an empty text. Writing that lets a [rendering] look at the clock.
+func addSteps(list *parse.ListNode) {
+	if list == nil {
+		return
+	}
+	for _, node := range list.Nodes {
+		var branch parse.BranchNode
+		switch n := node.(type) {
+		case *parse.IfNode:
+			branch = n.BranchNode
+		case *parse.WithNode:
+			branch = n.BranchNode
+		case *parse.RangeNode:
+			branch = n.BranchNode
+		}
+		addSteps(branch.List)
+		addSteps(branch.ElseList)
+	}
+	list.Nodes = slices.Insert(list.Nodes, 0, parse.Node(&parse.TextNode{NodeType: parse.NodeText}))
 }
 
 // Literal returns a template that gives the text unchanged, even if it has braces.
 func Literal(s string) *Template {
-	return &Template{template.Must(template.New("text").Parse("{{" + strconv.Quote(s) + "}}"))}
+	return &Template{parsed: template.Must(template.New("text").Parse("{{" + strconv.Quote(s) + "}}"))}
 }
 
-// Render executes the template. It fails if the result passes the size limit of
-// a [xstrings.Buffer].
+// Render executes the template. It fails if that takes too long, or makes too much text.
 func (t *Template) Render(data map[string]any) (string, error) {
-	var out xstrings.Buffer
-	err := t.parsed.Execute(&out, data)
-	return out.String(), err
-}
-
-// Value converts JSON to the Go value that templates and conditions see. Numbers
-// compare as numbers, and integers keep every digit. Nil gives an empty object.
-func Value(n *document.Node) any {
-	if n == nil {
-		return map[string]any{}
+	if t.tooSlow.Load() {
+		return "", errTooSlow
 	}
-	switch n.Kind {
-	case document.Number:
-		if i, err := strconv.Atoi(n.Text); err == nil {
-			return i
-		}
-		f, _ := strconv.ParseFloat(n.Text, 64) // out of range is infinity, which still compares
-		return f
-	case document.Array:
-		return xslices.Map(n.Items, Value)
-	case document.Object:
-		members := make(map[string]any, len(n.Members))
-		for _, m := range n.Members {
-			members[m.Key] = Value(m.Value)
-		}
-		return members
-	default:
-		return n.Value()
+	r := &rendering{deadline: time.Now().Add(TimeLimit)}
+	err := template.Must(t.parsed.Clone()).Funcs(r.functions()).Execute(r, data)
+	if errors.Is(err, errTooSlow) {
+		t.tooSlow.Store(true)
 	}
+	return r.out.String(), err
 }
-
-// Shown is like [Value], for a value that is printed: a number keeps its spelling, and a list or an object prints as JSON.
-func Shown(n *document.Node) any {
-	switch {
-	case n == nil:
-		return shownObject{}
-	case n.Kind == document.Number:
-		return json.Number(n.Text)
-	case n.Kind == document.Array:
-		return shownList(xslices.Map(n.Items, Shown))
-	case n.Kind == document.Object:
-		members := shownObject{}
-		for _, m := range n.Members {
-			members[m.Key] = Shown(m.Value)
-		}
-		return members
-	case n.Kind == document.Null:
-		return ""
-	}
-	return n.Value()
-}
-
-type (
-	shownList   []any
-	shownObject map[string]any
-)
-
-func (l shownList) String() string   { return jsonvalue.Encode([]any(l)) }
-func (o shownObject) String() string { return jsonvalue.Encode(map[string]any(o)) }

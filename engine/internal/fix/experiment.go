@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/failure"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
@@ -151,7 +152,8 @@ func (f *fixer) resend(ctx context.Context, made *run.Run, turn *run.Turn, reque
 	if err != nil || ctx.Err() != nil || !f.budget.Spend() {
 		return wire.Reply{}, false
 	}
-	reply := model.Ask(ctx, request, providers.AskOptions{Timeout: made.Options.Timeout, Seed: made.Repeat}).Reply
+	options := providers.AskOptions{Timeout: made.Options.Timeout, Silence: column.Silence(made.Options), Seed: made.Repeat}
+	reply := model.Ask(ctx, request, options).Reply
 	if reply.Failure != nil {
 		code, _ := failure.Classify(*reply.Failure, request)
 		return reply, !code.IsError()

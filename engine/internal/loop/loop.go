@@ -171,7 +171,7 @@ func (l *loop) ask(ctx context.Context, c *conversation, request wire.Request, e
 		return unsent(c.Model.Wire, request, c.Unsendable)
 	}
 	options := providers.AskOptions{
-		Timeout: c.Column.Options.Timeout, HTTPRetries: *c.Column.Options.HTTPRetries,
+		Timeout: c.Column.Options.Timeout, Silence: column.Silence(c.Column.Options), HTTPRetries: *c.Column.Options.HTTPRetries,
 		NoThinking: c.Remedied(c.Phases[0]).NoThinking, Seed: l.run.Repeat,
 	}
 	if l.watch != nil {

@@ -67,6 +67,11 @@ func (r Runner) newLoop(job run.Job) (*loop, error) {
 		if l.models[name], err = r.Model(name, c.Client); err != nil {
 			return nil, err
 		}
+		if r.Models[name] == nil {
+			if err := scenario.CheckOutsideFiles(s, r.Env.Catalog, name); err != nil {
+				return nil, err
+			}
+		}
 	}
 	for _, f := range chosen.Files {
 		if err := f.CheckWire(l.models[c.Model].Info()); err != nil {

@@ -115,7 +115,8 @@ func (s *target) ask(ctx context.Context, r wire.Request, repeat int) (got attem
 	}
 	r = s.request(r)
 	got.Reply = s.model.Ask(ctx, r, providers.AskOptions{
-		Timeout: s.column.Options.Timeout, HTTPRetries: *s.column.Options.HTTPRetries, NoThinking: s.noThinking(), Seed: repeat,
+		Timeout: s.column.Options.Timeout, Silence: column.Silence(s.column.Options),
+		HTTPRetries: *s.column.Options.HTTPRetries, NoThinking: s.noThinking(), Seed: repeat,
 		OnDelta: func(wire.Delta) { got.Pieces++ },
 		OnRetry: func(wire.Failure, time.Duration) { got.Pieces = 0 },
 	}).Reply

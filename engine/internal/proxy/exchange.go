@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemaplay/schemaplay/engine/internal/column"
 	"github.com/schemaplay/schemaplay/engine/internal/remedy"
 	"github.com/schemaplay/schemaplay/engine/internal/run"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
@@ -64,7 +65,8 @@ func (e *exchange) ask(ctx context.Context, request *remedy.Request, turn *run.T
 	e.turns = append(e.turns, turn)
 	watcher := e.watch(turn)
 	options := providers.AskOptions{
-		Timeout: e.Column.Options.Timeout, NoThinking: request.NoThinking, Seed: e.Seed, Original: &e.app.Exchange, OnDelta: watcher.Delta,
+		Timeout: e.Column.Options.Timeout, Silence: column.Silence(e.Column.Options),
+		NoThinking: request.NoThinking, Seed: e.Seed, Original: &e.app.Exchange, OnDelta: watcher.Delta,
 	}
 	switch live := e.out.stream && !request.ChangesReplies(); {
 	case live && e.out.codec == turn.Model.Wire:

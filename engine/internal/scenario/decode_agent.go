@@ -165,8 +165,10 @@ func (d decoder) errorPolicy(n *document.Node) ErrorPolicy {
 	policy := ErrorPolicy{Validation: true, Multiple: true}
 	switch {
 	case n == nil:
-	case n.Kind == document.Bool:
-		policy.Validation, policy.Multiple = n.Text == "true", n.Text == "true"
+	case slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(n.Text)):
+		*n = document.Node{Kind: document.Bool, Text: "true", Line: n.Line}
+	case slices.Contains([]string{"false", "no", "off"}, strings.ToLower(n.Text)):
+		*n, policy = document.Node{Kind: document.Bool, Text: "false", Line: n.Line}, ErrorPolicy{}
 	case n.Kind == document.String:
 		policy.Message = expression.Literal(n.Text)
 	default:

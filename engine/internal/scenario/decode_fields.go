@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,6 +26,9 @@ func (d decoder) keep(err error) {
 }
 
 func (d decoder) fail(at *document.Node, format string, args ...any) {
+	if strings.Contains(format, " must be ") && strings.ContainsAny(at.Text, "：，") {
+		format += `, and type ": " or ", " in place of the full-width ： or ，`
+	}
 	d.keep(&document.Error{File: d.origin.file(), Line: at.Line, Message: fmt.Sprintf(format, args...)})
 }
 
@@ -158,4 +162,22 @@ func valueOr[T any](p *T, fallback T) T {
 		return fallback
 	}
 	return *p
+}
+
+// warnOfFullWidthCommas warns of a list that is one item because its commas came from a Chinese keyboard.
+func (d decoder) warnOfFullWidthCommas(n *document.Node) {
+	for _, m := range n.Members {
+		items := m.Value.Items
+		names := slices.Contains([]string{"required", "models", "tools", "only"}, m.Key)
+		for _, item := range items {
+			if (names || m.Key == "enum" && len(items) == 1) && strings.ContainsAny(item.Text, "，、") {
+				d.warnings = xslices.AppendUnique(d.warnings, fmt.Sprintf(
+					`%s: under %s, %q is one item, because its commas are full-width; type ", " between items`, d.origin.file(), m.Key, item.Text))
+			}
+		}
+		d.warnOfFullWidthCommas(m.Value)
+	}
+	for _, item := range n.Items {
+		d.warnOfFullWidthCommas(item)
+	}
 }

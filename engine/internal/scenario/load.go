@@ -117,6 +117,7 @@ func (l *loader) load(from origin, doc *document.Node) (*Scenario, error) {
 	if l.err != nil {
 		return nil, l.err
 	}
+	d.warnOfFullWidthCommas(s.resolved)
 	s.written, s.files, s.commands, s.warnings = doc, l.files, l.commands, l.warnings
 	for _, v := range s.variants {
 		v.written = doc

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/schemaplay/schemaplay/engine/internal/client"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
@@ -51,7 +50,7 @@ func WithDefaults(c column.Column) column.Column {
 	stream := !client.Lookup(c.Client).Traits().NoStreaming
 	return column.Merge(c, column.Column{
 		Strategy: column.Auto, Strict: new(false), Client: client.Raw, Remedies: []column.Remedy{},
-		Options: column.Options{Stream: &stream, Timeout: 2 * time.Minute, HTTPRetries: new(2)},
+		Options: column.Options{Stream: &stream, HTTPRetries: new(2)},
 	})
 }
 

@@ -55,6 +55,7 @@ func (d decoder) variants(n *document.Node, s *Scenario) {
 func Derive(s *Scenario, resolved *document.Node) (*Scenario, error) {
 	derived, err := (&loader{sealed: true}).load(s.origin, resolved)
 	if err == nil {
+		derived.files = slices.Concat(cmp.Or(s.base, s).files, derived.files)
 		known := s.For(column.Column{}).commands
 		derived.permitted = s.For(column.Column{}).permitted && !slices.ContainsFunc(derived.commands, func(c string) bool { return !slices.Contains(known, c) })
 	}

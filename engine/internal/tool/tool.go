@@ -79,7 +79,7 @@ func (t *Tool) call(ctx context.Context, env source.Env, arguments json.RawMessa
 	case t.Server != nil:
 		return env.MCP(*t.Server).Call(ctx, t.Name, arguments)
 	case t.Returns != nil:
-		return t.Returns.Render(map[string]any{"args": t.templateArguments(arguments), "context": expression.Value(scenarioContext)})
+		return t.Returns.Render(map[string]any{"args": t.templateArguments(arguments), "context": expression.Spelled(scenarioContext)})
 	default:
 		return "done", nil
 	}
@@ -96,7 +96,7 @@ func (t *Tool) templateArguments(arguments []byte) any {
 			}
 		}
 	}
-	return expression.Value(args)
+	return expression.Spelled(args)
 }
 
 // runCommand gives the arguments on standard input, so that no shell reads them.

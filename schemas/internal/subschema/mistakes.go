@@ -47,6 +47,9 @@ func notASchema(pointer string, n *document.Node) string {
 		(n.Kind != document.String || name == "type" && n.Text == "object") {
 		return fmt.Sprintf(`%q is inside "properties", where it names a property; move it out one level`, name)
 	}
+	if strings.Contains(n.Text, "：") {
+		return fmt.Sprintf(`%s has a full-width colon (：); type ": " instead`, pointer[1:])
+	}
 	example := "string"
 	if meant := meantType(n.Text); n.Kind == document.String && meant != "" {
 		example = meant

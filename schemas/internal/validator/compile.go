@@ -50,7 +50,10 @@ func Compile(schema *document.Node) (*Set, error) {
 		Set: &Set{byLocation: map[string]*Rule{}}, root: schema.Clone(),
 		url: "schema:///", rules: map[*document.Node]*Rule{}, metaParts: map[*Rule]string{},
 	}
-	var err error
+	err := makeRefsStatic(c.root)
+	if err != nil {
+		return nil, err
+	}
 	if c.refs, err = subschema.Link(c.root, "", nil); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package validator
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
@@ -85,4 +86,32 @@ func allowNull(n *document.Node) {
 	null := &document.Node{Kind: document.Object}
 	null.Set("type", document.NewString("null"))
 	n.Set("anyOf", &document.Node{Kind: document.Array, Items: []*document.Node{inner, null}})
+}
+
+// maxDynamicRefs bounds the references that are truly dynamic. The library searches the whole schema for each.
+const maxDynamicRefs = 2000
+
+// makeRefsStatic turns a $dynamicRef into a $ref where only one anchor has its name, since it can then lead nowhere else.
+func makeRefsStatic(root *document.Node) error {
+	anchors := map[string]int{"#meta": 2} // the meta-schemas have that one too
+	var referring []*document.Node
+	for _, n := range subschema.All(root) {
+		if name := subschema.Text(n, "$dynamicAnchor"); name != "" {
+			anchors["#"+name]++
+		}
+		if n.Get("$dynamicRef") != nil {
+			referring = append(referring, n)
+		}
+	}
+	dynamic, draft := 0, subschema.Draft(root)
+	for _, n := range referring {
+		ref := n.Get("$dynamicRef")
+		if anchors[ref.Text] == 1 && n.Get("$ref") == nil && (draft == 0 || draft >= 2019) {
+			n.Delete("$dynamicRef")
+			n.Set("$ref", ref)
+		} else if dynamic++; dynamic > maxDynamicRefs {
+			return &document.Error{Line: ref.Line, Message: fmt.Sprintf("a schema may have %d dynamic references at most; use $ref", maxDynamicRefs)}
+		}
+	}
+	return nil
 }

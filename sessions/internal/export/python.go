@@ -41,9 +41,10 @@ type agent struct {
 	// Text is set where the answer is JSON in the text, and Plain where there
 	// is no schema at all.
 	Text, Plain bool
-	// Checked is set where an answer was rejected, which LangChain does only
+	// Checked is set where an answer was or may be rejected, which LangChain does only
 	// for a schema that is a class.
 	Checked bool
+	Checks  []pythonCheck
 
 	config *document.Node // its part of the scenario
 	turns  []*engine.Turn
@@ -125,11 +126,13 @@ func (a *agent) build(run *engine.Run, catalog *providers.Catalog) {
 	first := a.turns[0]
 	a.Plain = a.config.Get("schema") == nil
 	a.Text = !a.Plain && (first.Strategy == engine.JSON || first.Strategy == engine.Prompt)
-	a.Checked = !a.Plain && !a.Text && slices.ContainsFunc(a.turns, func(t *engine.Turn) bool {
+	a.Checks = pythonChecks(a.config)
+	rejected := slices.ContainsFunc(a.turns, func(t *engine.Turn) bool {
 		return slices.ContainsFunc(t.Answers, func(answer engine.Answer) bool {
 			return answer.Value == nil && json.Valid([]byte(answer.Text))
 		})
 	})
+	a.Checked = !a.Plain && !a.Text && (rejected || len(a.Checks) > 0)
 	a.Stages = []*stage{a.stage(run, first)}
 	answering := first
 	if i := slices.IndexFunc(a.turns, func(t *engine.Turn) bool { return t.Cue == engine.CueFormat }); i >= 0 {
@@ -171,7 +174,7 @@ func (a *agent) schema(outputs ...*document.Node) string {
 	if a.Checked {
 		var classes []string
 		for _, output := range outputs {
-			classes = append(classes, "checked("+pythonValue(output, 3)+")")
+			classes = append(classes, "checked("+pythonValue(output, 3)+when(len(a.Checks) > 0, ", "+a.Function+"_checks")+")")
 		}
 		return strings.Join(classes, " | ")
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/providers"
 	"github.com/schemaplay/schemaplay/ui/internal/find"
 	"github.com/schemaplay/schemaplay/ui/internal/screen/dialog"
 	"github.com/schemaplay/schemaplay/ui/internal/text"
@@ -17,19 +18,19 @@ import (
 // imports its code, and calls then with the scenario that is ready to run. If
 // the user declines, then is not called.
 func (l *Launcher) Prepare(s *engine.Scenario, columns []engine.Column, then func(*engine.Scenario)) {
-	l.Trust(Models(s, columns), func() {
-		l.allowCommands(s, func() {
-			if len(s.Commands()) == 0 {
-				then(s)
-				return
-			}
-			l.host.Hint("Getting the scenario's commands and code ready…")
-			l.host.Go(func() (func(), error) {
-				prepared, err := l.Runner().Prepare(l.host.Context(), s, true)
-				return func() { l.host.Hint(""); then(prepared) }, err
-			})
+	load := func() {
+		if len(s.Commands()) == 0 {
+			then(s)
+			return
+		}
+		l.host.Hint("Getting the scenario's commands and code ready…")
+		l.host.Go(func() (func(), error) {
+			prepared, err := l.Runner().Prepare(l.host.Context(), s, true)
+			return func() { l.host.Hint(""); then(prepared) }, err
 		})
-	})
+	}
+	models := Models(s, columns)
+	l.Trust(models, func() { l.trustFiles(s, models, func() { l.allowCommands(s, load) }) })
 }
 
 // LoadSchemas calls then with a scenario that has all its schemas. It prepares
@@ -51,7 +52,7 @@ func Models(s *engine.Scenario, columns []engine.Column) []string {
 // files chose, once for each provider of the models.
 func (l *Launcher) Trust(models []string, then func()) {
 	for _, g := range l.backend.Catalog().Pending() {
-		if !slices.ContainsFunc(models, func(model string) bool { return strings.HasPrefix(model, g.Provider+":") }) {
+		if !asks(models, g) {
 			continue
 		}
 		body := fmt.Sprintf("The files in this folder would send a key from your shell to an endpoint that they chose.\n\n"+
@@ -64,6 +65,28 @@ func (l *Launcher) Trust(models []string, then func()) {
 		return
 	}
 	then()
+}
+
+// trustFiles asks before a file from outside the folder goes to an endpoint that the folder's files chose.
+func (l *Launcher) trustFiles(s *engine.Scenario, models []string, then func()) {
+	for _, g := range l.backend.Catalog().PendingFiles() {
+		if !asks(models, g) || len(s.OutsideFiles()) == 0 {
+			continue
+		}
+		body := fmt.Sprintf("The files in this folder would send a file from outside it to an endpoint that they chose.\n\n"+
+			"  file      %s\n  endpoint  %s\n\nAgree only if you trust both. You are asked once, for all such files.",
+			text.Line(s.OutsideFiles()[0]), theme.Strong.Render(text.Line(g.Origin)))
+		dialog.Confirm(l.host, "Send your file there?", body, func() {
+			l.warn(l.backend.Catalog().Trust(g))
+			l.trustFiles(s, models, then)
+		})
+		return
+	}
+	then()
+}
+
+func asks(models []string, g providers.Grant) bool {
+	return slices.ContainsFunc(models, func(model string) bool { return strings.HasPrefix(model, g.Provider+":") })
 }
 
 // allowCommands shows what a scenario would execute, unless the user has agreed to that list before.
