@@ -16,6 +16,9 @@ import (
 // done is the event that ends a chat stream.
 const done = "[DONE]"
 
+// readSize holds a usual event, or a short reply. A larger buffer costs every run more than it saves.
+const readSize = 1024
+
 // ReadReply reads a response up to the wire's last word, or else to its end.
 // The body may be JSON, a JSON array, lines of JSON or server-sent events,
 // whatever was asked for. A stream is passed to onDelta, which may be nil, as it
@@ -36,7 +39,7 @@ func (c Codec) ReadReply(status int, body io.Reader, onDelta func(Delta)) Reply 
 		b.fail(statusFailure(status, text))
 	default:
 		s := &source{from: body}
-		r := bodyReader{builder: b, protocol: p, status: status, in: bufio.NewReader(s)}
+		r := bodyReader{builder: b, protocol: p, status: status, in: bufio.NewReaderSize(s, readSize)}
 		r.readBody()
 		r.conclude(s)
 	}

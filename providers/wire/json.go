@@ -137,13 +137,25 @@ func (w *writer) value(v any) {
 		w.text.WriteByte(']')
 	case raw:
 		w.value(json.RawMessage(v))
-	default:
-		if err := w.leaves.Encode(v); err != nil {
-			w.err = err
+	case string:
+		if strings.ContainsFunc(v, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+			w.leaf(v)
 			return
 		}
-		w.text.Truncate(w.text.Len() - len("\n"))
+		w.text.WriteByte('"')
+		w.text.WriteString(v)
+		w.text.WriteByte('"')
+	default:
+		w.leaf(v)
 	}
+}
+
+func (w *writer) leaf(v any) {
+	if err := w.leaves.Encode(v); err != nil {
+		w.err = err
+		return
+	}
+	w.text.Truncate(w.text.Len() - len("\n"))
 }
 
 // separate writes a comma, except at the start of an object or a list.

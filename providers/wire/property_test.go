@@ -176,3 +176,35 @@ func FuzzOpenAIResponses(f *testing.F) { fuzzWire(f, wire.OpenAIResponses) }
 func FuzzAnthropic(f *testing.F)       { fuzzWire(f, wire.Anthropic) }
 func FuzzGemini(f *testing.F)          { fuzzWire(f, wire.Gemini) }
 func FuzzOllama(f *testing.F)          { fuzzWire(f, wire.Ollama) }
+
+func FuzzBedrock(f *testing.F)            { fuzzWire(f, wire.Bedrock) }
+func FuzzGeminiInteractions(f *testing.F) { fuzzWire(f, wire.GeminiInteractions) }
+
+// FuzzTranslation checks that whatever one wire reads, any other can write and read back.
+func FuzzTranslation(f *testing.F) {
+	codecs := wire.Codecs()
+	for i, c := range codecs {
+		sound := wire.Reply{Message: wire.Message{Text: "hi", Calls: []wire.Call{{ID: "a", Name: "f", Arguments: schema}}}}
+		for j := range codecs {
+			f.Add(encoded(f, c, fullRequest(), wire.Dialect{}), uint8(i), uint8(j))
+			f.Add(served(c, sound, true), uint8(i), uint8(j))
+		}
+	}
+	f.Fuzz(func(t *testing.T, body string, i, j uint8) {
+		from, to := codecs[int(i)%len(codecs)], codecs[int(j)%len(codecs)]
+		if request, err := from.DecodeRequest("", []byte(body)); err == nil {
+			translated, _ := from.Translate(request, []byte(body), to)
+			text := encoded(t, to, translated, wire.Dialect{})
+			if rewritten := to.Rewrite(wire.Exchange{Codec: from, Request: []byte(body)}, []byte(text)); !json.Valid(rewritten) {
+				t.Errorf("translated as %s", rewritten)
+			}
+		}
+		stream, relayed := to.NewStream("m"), []byte(nil)
+		reply := from.ReadReply(200, strings.NewReader(body), func(d wire.Delta) { relayed = append(relayed, stream.Add(d)...) })
+		rest, _ := stream.End(reply)
+		got := read(to, string(relayed)+string(rest))
+		if reply.Failure == nil && (got.Failure != nil || len(got.Calls) != len(reply.Calls)) {
+			t.Errorf("%q was relayed as %q", summary(reply), summary(got))
+		}
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Facts are what is known of one model. A zero field is not known.
@@ -51,8 +52,16 @@ func (f Fact) IsRefused(thinking bool) bool {
 	return f.Is == Refused || f.Is == RefusedWhileThinking && thinking
 }
 
+// looked holds the results of Lookup, which every run calls.
+var looked sync.Map
+
 // Lookup returns the built-in facts about a model. preset is empty for a provider that is known only by its wire.
 func Lookup(preset, id string) (facts Facts) {
+	key := [2]string{preset, id}
+	if known, ok := looked.Load(key); ok {
+		return known.(Facts)
+	}
+	defer func() { looked.Store(key, facts) }()
 	id = "^" + strings.ToLower(id) + "$"
 	for _, r := range table {
 		if r.matches(preset, id) {

@@ -107,7 +107,7 @@ func (rd *Reader) ReadReply(c *Conversation, number int) *Reading {
 	turn := rd.run.Turns[number-1]
 	// A request that cannot be decoded was never sent, and the reply says why.
 	if turn.Request.Messages == nil {
-		turn.Request, _ = turn.LastExchange().DecodeRequest()
+		turn.Request = decodeRequest(turn.LastExchange())
 	}
 	r := c.read(turn, number, rd.askClass)
 	turn.Answers, turn.Ruling = r.answers, r.ruling
