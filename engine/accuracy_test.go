@@ -90,7 +90,8 @@ func TestAttachmentsGoWithThePrompt(t *testing.T) {
 	model := scripted.New(chat)
 	playJob(t, Job{Scenario: s}, model)
 	wantEqual(t, "message", model.Asked()[0].Messages, []wire.Message{{
-		Role: wire.User, Text: "Read.\n\n<file name=\"b.md\">\n发票\n</file>", Files: []wire.File{{Name: "a.pdf", MediaType: "application/pdf", Data: []byte(pdf)}},
+		Role: wire.User, Text: "Read.\n\n<file name=\"b.md\">\n发票\n</file>", Files: []wire.File{{Name: "a.pdf", MediaType: "application/pdf",
+			Data: []byte(pdf)}},
 	}})
 
 	model.About.Wire = wire.Ollama
@@ -118,10 +119,11 @@ func TestTheBookingsExampleIsScored(t *testing.T) {
 // tuneTimes tunes a model that gives the 24-hour time only if learns says so. The proposing model describes the field.
 func tuneTimes(t *testing.T, learns func(request string, own string) bool) (*Tuning, *Scenario, []string) {
 	t.Helper()
-	rows := "case,prompt,time\n"
+	lines := []byte("case,prompt,time\n")
 	for i := range 18 {
-		rows += fmt.Sprintf("c%d,At %d.,14:%[2]d\n", i, 10+i)
+		lines = fmt.Appendf(lines, "c%d,At %d.,14:%[2]d\n", i, 10+i)
 	}
+	rows := string(lines)
 	var proposals []string
 	runner := &Runner{Models: map[string]providers.Model{scripted.Name: reacting(func(_ context.Context, r wire.Request, _ int) wire.Reply {
 		prompt := xslices.Last(r.Messages).Text

@@ -121,7 +121,8 @@ func TestTheAppIsTheJudge(t *testing.T) {
 
 func TestHistoryOnTheServerReachesAModelThatKeepsNone(t *testing.T) {
 	model := scripted.New(chat, chat)
-	made := runFakeApp(t, Column{}, model, `{"model":"x","input":"One.","stream":true}`, `{"model":"x","input":"Two.","previous_response_id":"LAST"}`)
+	made := runFakeApp(t, Column{}, model, `{"model":"x","input":"One.","stream":true}`,
+		`{"model":"x","input":"Two.","previous_response_id":"LAST"}`)
 	said := xslices.Map(model.Asked()[1].Messages, func(m wire.Message) string { return m.Text })
 	wantEqual(t, "history", said, []string{"One.", chat.Text, "Two."})
 	wantEqual(t, "one conversation", made.Turns[1].Cue, CueFollowUp)
@@ -138,7 +139,8 @@ func TestRemediesWorkInFlight(t *testing.T) {
 
 func TestGeneratedToolNamesAreOneOutput(t *testing.T) {
 	first := strings.ReplaceAll(askTool, "Loan", "extract-1")
-	second := strings.NewReplacer("Loan", "extract-2", `"input":"Lend."`, `"previous_response_id":"LAST","input":"Failed to parse."`).Replace(askTool)
+	second := strings.NewReplacer("Loan", "extract-2", `"input":"Lend."`,
+		`"previous_response_id":"LAST","input":"Failed to parse."`).Replace(askTool)
 	model := scripted.New(scripted.Call("extract-1", `{"weeks":0}`), scripted.Call("extract-2", `{"weeks":2}`))
 	made := runFakeApp(t, Column{}, model, first, second)
 	wantVerdict(t, made, Pass, "schema-violation")
@@ -158,7 +160,10 @@ func BenchmarkProxy(b *testing.B) {
 	through := func(model providers.Model, remedies ...Remedy) string {
 		upstream, _ := catalog.Upstream("openai")
 		p := &proxy.Proxy{Column: scenario.WithDefaults(Column{Remedies: remedies}), Model: model, Seen: func(infer.Exchange) {}}
-		s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { p.Serve(r.Context(), w, upstream.Receive(w, r)) }))
+		s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter,
+			r *http.Request) {
+			p.Serve(r.Context(), w, upstream.Receive(w, r))
+		}))
 		b.Cleanup(s.Close)
 		return s.URL
 	}

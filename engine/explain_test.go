@@ -14,7 +14,8 @@ import (
 func TestExplain(t *testing.T) {
 	const trace = "Traceback (most recent call last):\n  File \"app.py\", line 3, in <module>\n    ask(response_format=Loan)\n"
 	pydantic := func(place, kind, input string) string {
-		return trace + "ValidationError: 1 validation error for Loan\n" + place + "  It is wrong [type=" + kind + ", input_value=" + input + ", input_type=str]"
+		return trace + "ValidationError: 1 validation error for Loan\n" + place + "  It is wrong [type=" + kind + ", input_value=" + input +
+			", input_type=str]"
 	}
 	replyOn := func(c wire.Codec, r wire.Reply, stream bool) string {
 		_, chunks := c.EncodeReply("m", r, stream)
@@ -30,11 +31,13 @@ func TestExplain(t *testing.T) {
 	}}}})
 	for _, c := range []struct{ name, paste, want string }{
 		{"a body", `{"error":{"message":"tool_choice is not supported","type":"invalid_request_error"}}`, "tool-choice-rejected"},
-		{"a body as Python prints it", trace + `BadRequestError: Error code: 400 - {'error': {'message': "This model does not support Json Output.", 'code': None}}`,
+		{"a body as Python prints it", trace + `BadRequestError: Error code: 400 - {'error': {'message': "This model does not support Json ` +
+			`Output.", 'code': None}}`,
 			"native-format-rejected"},
 		{"a status alone", "RateLimitError: 429 slow down\n    at ask (file:///a.mjs:1:1)", "rate-limited"},
 		{"a message alone", "tools[0].function.parameters: oneOf is not permitted", "schema-keyword-rejected"},
-		{"a log beside a body", "HTTP 400: {\"message\":\"failed to parse grammar\"}\nparse: error in grammar: repetitions exceeds the limit", "schema-too-complex"},
+		{"a log beside a body", "HTTP 400: {\"message\":\"failed to parse grammar\"}\nparse: error in grammar: repetitions exceeds the limit",
+			"schema-too-complex"},
 		{"a refusal for length", `400 {"error":{"message":"Could not finish the message because max_tokens was reached."}}`, "truncated"},
 		{"a fence that Pydantic shortened", pydantic("", "json_invalid", "'```json\\n{\"ti...2}\\n```'"), "fenced-json"},
 		{"a list as a string", pydantic("tags\n", "list_type", `'["a"]'`), "array-as-string"},
@@ -43,7 +46,8 @@ func TestExplain(t *testing.T) {
 		{"a validator", pydantic("weeks\n", "value_error", `9`), "check-failed"},
 		{"Zod", `ZodError: [{"code":"invalid_type","path":["weeks"],"message":"Expected number, received string"}]`, "scalar-as-string"},
 		{"Zod on a stream", `Value: {"type":"content_block_delta"} [{"path":["index"],"message":"Required"}]`, "stream-index-broken"},
-		{"instructor with no call", "Instructor does not support multiple tool calls\nMessage(content='Two weeks.', tool_calls=None)", "output-tool-not-called"},
+		{"instructor with no call", "Instructor does not support multiple tool calls\nMessage(content='Two weeks.', tool_calls=None)",
+			"output-tool-not-called"},
 		{"a call as plain JSON", `Message(content='{"name": "Loan", "parameters": {"weeks": 2}}', tool_calls=[])`, "tool-call-leaked"},
 		{"a reply", replyOn(wire.Anthropic, cut, false), "truncated"},
 		{"a stream", replyOn(wire.Gemini, scripted.Say("<think>Two.</think>"+goodLoan), true), "think-in-content"},
@@ -56,7 +60,8 @@ func TestExplain(t *testing.T) {
 			t.Errorf("%s: got %+v, want %s", c.name, e, c.want)
 		}
 	}
-	for _, paste := range []string{trace + "TypeError: ask() has no argument 'response_format'", "It does not work.", replyOn(wire.OpenAI, chat, false)} {
+	for _, paste := range []string{trace + "TypeError: ask() has no argument 'response_format'", "It does not work.",
+		replyOn(wire.OpenAI, chat, false)} {
 		if e := Explain(paste, nil); e.Status != Error || len(e.Findings) > 0 {
 			t.Errorf("%q: got %+v, want no cause", paste, e)
 		}
@@ -74,7 +79,8 @@ func TestExplainJudgesByASchemaAndHidesKeys(t *testing.T) {
 
 func FuzzExplain(f *testing.F) {
 	for _, seed := range []string{
-		`{"error":{"message":"bad"}}`, `data: {"choices":[{"delta":{"content":"{"}}]}`, `{"log":{"entries":[{"request":{"url":"/v1/messages"}}]}}`,
+		`{"error":{"message":"bad"}}`, `data: {"choices":[{"delta":{"content":"{"}}]}`,
+		`{"log":{"entries":[{"request":{"url":"/v1/messages"}}]}}`,
 		"a\n  b [type=missing, input_value={'a': {}}, input_type=dict]", `[{"path":[],"message":""}]`, "Invalid json output: x",
 		`{"model":"m","messages":[{"role":"user","content":"x"}]} 400 {"message":"x"}`,
 	} {

@@ -51,7 +51,8 @@ func TestAFileFromOutsideGoesToAFoldersEndpointOnlyByAgreement(t *testing.T) {
 				t.Fatal(err)
 			}
 			runner, job := &Runner{Catalog: catalog}, Job{Scenario: s, Case: s.Cases()[0], Column: Column{Model: "lab:m"}}
-			if _, err := runner.Run(t.Context(), job, nil); err == nil || !strings.Contains(err.Error(), "trust --files lab") || transport.asked > 0 {
+			if _, err := runner.Run(t.Context(), job, nil); err == nil || !strings.Contains(err.Error(), "trust --files lab") ||
+				transport.asked > 0 {
 				t.Fatalf("%d requests, and the error %v", transport.asked, err)
 			}
 			if err := catalog.Trust(catalog.PendingFiles()[0]); err != nil {

@@ -32,14 +32,16 @@ func shrinkWith(ctx context.Context, t *testing.T, scenario string, search Shrin
 // toolbox is a scenario in which one of many tools has uniqueItems.
 func toolbox(count int) string {
 	scenario := askLoan + "system: Be brief.\noptions: {temperature: 0.2}\ntools:\n"
+	var tools strings.Builder
 	for i := range count {
 		extra := ""
 		if i == count*2/3 {
 			extra = ", ids: {type: array, items: {type: string}, uniqueItems: true, maxItems: 4}"
 		}
-		scenario += fmt.Sprintf("- {name: t%d, description: A job., parameters: {type: object, required: [id], properties: {id: {type: string}%s}}}\n", i, extra)
+		fmt.Fprintf(&tools, "- {name: t%d, description: A job., parameters: {type: object, required: [id], properties: {id: {type: "+
+			"string}%s}}}\n", i, extra)
 	}
-	return scenario
+	return scenario + tools.String()
 }
 
 func refusesUniqueItems(r wire.Request) wire.Reply {
@@ -66,9 +68,10 @@ func TestShrinkDoesNotBlameAPartThatHidesTheFailure(t *testing.T) {
 }
 
 func TestShrinkFindsAParagraph(t *testing.T) {
-	shrunk := shrinkWith(t.Context(), t, askLoan+`system: "Be kind.\n\nWrite prose.\n\nBe brief."`, ShrinkSearch{}, func(r wire.Request) wire.Reply {
-		return replyIf(strings.Contains(r.System, "prose"), chat, lend)
-	})
+	shrunk := shrinkWith(t.Context(), t, askLoan+`system: "Be kind.\n\nWrite prose.\n\nBe brief."`, ShrinkSearch{},
+		func(r wire.Request) wire.Reply {
+			return replyIf(strings.Contains(r.System, "prose"), chat, lend)
+		})
 	wantEqual(t, "culprits", shrunk.Culprits, []Culprit{{Kind: "system", Path: "/system/1", Text: "Write prose."}})
 }
 

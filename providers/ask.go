@@ -180,8 +180,9 @@ func (m *model) try(ctx context.Context, a *attempt, body []byte, options AskOpt
 		return
 	}
 	defer response.Body.Close()
+	reply := io.Reader(response.Body)
 	heard()
-	var from io.Reader = heardReader{response.Body, heard}
+	var from io.Reader = heardReader{reply, heard}
 	if options.OnBody != nil && a.Status == http.StatusOK {
 		from = &relay{from: from, to: func(piece []byte) {
 			masked, _ := a.secrets.maskBytes(piece)

@@ -78,7 +78,8 @@ func onGoogle(publisher, projectVar, locationVar string) *platform {
 		address: func(env environment) (string, error) {
 			project, err1 := env.place("", projectVar, "GOOGLE_CLOUD_PROJECT")
 			location, err2 := env.place("global", locationVar)
-			return fmt.Sprintf("https://%s/v1/projects/%s/locations/%s/publishers/%s", cloud.VertexHost(location), project, location, publisher), cmp.Or(err1, err2)
+			return fmt.Sprintf("https://%s/v1/projects/%s/locations/%s/publishers/%s", cloud.VertexHost(location), project, location,
+				publisher), cmp.Or(err1, err2)
 		},
 		ownsHost: cloud.IsVertexHost,
 		source:   func(c *Catalog) cloud.Source { return c.google },

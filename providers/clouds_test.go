@@ -8,7 +8,8 @@ import (
 	"github.com/schemaplay/schemaplay/providers"
 )
 
-var awsShell = []string{"AWS_REGION=eu-west-1", "AWS_ACCESS_KEY_ID=AKIDLAB1234", "AWS_SECRET_ACCESS_KEY=lab/secret+7d1c", "AWS_SESSION_TOKEN=lab-session"}
+var awsShell = []string{"AWS_REGION=eu-west-1", "AWS_ACCESS_KEY_ID=AKIDLAB1234", "AWS_SECRET_ACCESS_KEY=lab/secret+7d1c",
+	"AWS_SESSION_TOKEN=lab-session"}
 
 func TestBedrockRequestsAreSignedAndTheSecretsHidden(t *testing.T) {
 	d := newSandbox(t, nil, awsShell...).answers(respond(403, `{"message":"lab/secret+7d1c and lab-session are wrong"}`))

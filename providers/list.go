@@ -48,7 +48,8 @@ func (c *Catalog) List(ctx context.Context, provider string) ([]string, error) {
 		return nil, errors.New(fault.Message)
 	}
 	if e.preset.platform != nil || e.preset.wire == wire.Bedrock {
-		return nil, fmt.Errorf("%s has no list of models at this address; find the id in the cloud's console, and type it as %[1]s:MODEL", provider)
+		return nil, fmt.Errorf("%s has no list of models at this address; find the id in the cloud's console, and type it as %[1]s:MODEL",
+			provider)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, tooSlow(listTimeout))
 	defer cancel()

@@ -41,9 +41,11 @@ func sdkVariables(env environment) []sdkVariable {
 		return cmp.Or(name, fallback)
 	}
 	return []sdkVariable{
-		{[]string{bedrockBaseVar}, "https://bedrock-runtime." + place("us-east-1", awsRegionVars...) + ".amazonaws.com", []wire.Codec{wire.Bedrock}},
+		{[]string{bedrockBaseVar}, "https://bedrock-runtime." + place("us-east-1", awsRegionVars...) + ".amazonaws.com",
+			[]wire.Codec{wire.Bedrock}},
 		{[]string{"GOOGLE_VERTEX_BASE_URL"}, "https://" + cloud.VertexHost(place("global", "GOOGLE_CLOUD_LOCATION")), []wire.Codec{wire.Gemini}},
-		{[]string{"ANTHROPIC_VERTEX_BASE_URL"}, "https://" + cloud.VertexHost(place("global", "CLOUD_ML_REGION")) + "/v1", []wire.Codec{wire.Anthropic}},
+		{[]string{"ANTHROPIC_VERTEX_BASE_URL"}, "https://" + cloud.VertexHost(place("global", "CLOUD_ML_REGION")) + "/v1",
+			[]wire.Codec{wire.Anthropic}},
 		{[]string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, "https://api.openai.com/v1", []wire.Codec{wire.OpenAI, wire.OpenAIResponses}},
 		{[]string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"}, "https://api.anthropic.com", []wire.Codec{wire.Anthropic}},
 		{[]string{"GOOGLE_GEMINI_BASE_URL"}, "https://generativelanguage.googleapis.com", []wire.Codec{wire.Gemini, wire.GeminiInteractions}},

@@ -41,7 +41,8 @@ func (a *attempt) retryAfter(retries int) (wait time.Duration, again bool) {
 func (a *attempt) retryable() bool {
 	f := a.reply.Failure
 	switch {
-	case f == nil || f.Quota() || lasting().MatchString(f.Message) || a.Fault != nil && a.Fault.Kind != wire.Cut && a.Fault.Kind != wire.Unreachable:
+	case f == nil || f.Quota() || lasting().MatchString(f.Message) || a.Fault != nil && a.Fault.Kind != wire.Cut &&
+		a.Fault.Kind != wire.Unreachable:
 		return false
 	case a.Status == 0:
 		return a.err != nil && !neverConnected(a.err)

@@ -75,7 +75,8 @@ func TestAFileHoldsWhatWasSaidOnce(t *testing.T) {
 	dir := t.TempDir()
 	image := "\x89PNG\r\n\x1a\n" + strings.Repeat("pixels", 20_000)
 	put(t, filepath.Join(dir, "a.png"), image)
-	s := must(engine.Load(put(t, filepath.Join(dir, "s.yaml"), parcel+"files: [a.png]\nsubagents: [{name: x, description: "+strings.Repeat("长沙", 2000)+"}]")))
+	s := must(engine.Load(put(t, filepath.Join(dir, "s.yaml"),
+		parcel+"files: [a.png]\nsubagents: [{name: x, description: "+strings.Repeat("长沙", 2000)+"}]")))
 	made := play(t, lab(t, providers.Simulator()), s, "sim-openai:good", "sim-anthropic:good", "sim-gemini:drifts")
 	path := filepath.Join(dir, "f.json")
 	for i, run := range reopen(t, made, path).Runs {

@@ -27,7 +27,7 @@ type Tester struct {
 	// Live asks the models again. A model seldom words a value twice alike, so
 	// only the status and the chosen schema are then compared.
 	Live bool
-	// AllowExec lets today's scenario run its commands and Python. Offline it
+	// AllowExec lets today's scenario run its commands and code. Offline it
 	// only imports Python, whose schemas are otherwise taken to be unchanged.
 	AllowExec bool
 	// App is a prepared scenario that names the user's app. If it is set, the app is
@@ -109,7 +109,8 @@ func (t Tester) scenarioFor(ctx context.Context, stored *engine.Scenario) (*engi
 	}
 	if err == nil && s != stored && s.Name() == stored.Name() {
 		ran := stored.Document()
-		s, err = s.WithAll(slicesx.Map(stored.Overrides(), func(key string) document.Member { return document.Member{Key: key, Value: ran.Get(key)} }))
+		s, err = s.WithAll(slicesx.Map(stored.Overrides(),
+			func(key string) document.Member { return document.Member{Key: key, Value: ran.Get(key)} }))
 	}
 	if err == nil && executes && len(s.Commands()) > 0 {
 		return t.Runner.Prepare(ctx, s, t.AllowExec)
@@ -155,7 +156,8 @@ func rejudge(recorded *engine.Run, s *engine.Scenario, column engine.Column) *en
 	if column.Strategy == engine.Auto {
 		column.Strategy = recorded.Strategy
 	}
-	run := &engine.Run{Scenario: s, Column: column, Case: recorded.Case, Repeat: recorded.Repeat, Turns: copyTurns(recorded.Turns), App: recorded.App}
+	run := &engine.Run{Scenario: s, Column: column, Case: recorded.Case, Repeat: recorded.Repeat, Turns: copyTurns(recorded.Turns),
+		App: recorded.App}
 	engine.Diagnose(run)
 	if recorded.Status == engine.Error {
 		run.Verdict = recorded.Verdict // it may have been cut short, which no turn shows

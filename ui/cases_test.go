@@ -46,8 +46,10 @@ func TestFieldsStandSideBySide(t *testing.T) {
 func TestAFieldIsEditedFromTheInputsAndTheChangeIsShown(t *testing.T) {
 	p := newPlace(t)
 	p.write("s.yaml", "prompt: Hi\nstrategy: provider\nschema: n.json\nexpect: {value: {n: 7}}\n")
-	p.write("n.json", "{\n  \"type\": \"object\",\n  \"required\": [\"n\"],\n  \"properties\": {\n    \"n\": {\"type\": \"integer\"}\n  }\n}\n")
-	u := p.open("s.yaml").presses("r I / n enter enter Seven. tab").pastes("const: 7\n").presses("ctrl+r").sees("1 better, 0 worse", "was ✗ fail")
+	p.write("n.json", "{\n  \"type\": \"object\",\n  \"required\": [\"n\"],\n  \"properties\": {\n    \"n\": {\"type\": \"integer\"}\n  "+
+		"}\n}\n")
+	u := p.open("s.yaml").presses("r I / n enter enter Seven. tab").pastes("const: 7\n").presses("ctrl+r").sees("1 better, 0 worse",
+		"was ✗ fail")
 	u.presses("B").sees("description: Seven.").seesLine("passed", "0/1", "1/1").seesLine("/n", "→ 7")
 	u.presses("esc W y").holds("n.json", `"Seven."`, "  \"required\": [\"n\"],\n")
 	u.presses("U").sees("Undid the edit to n", "edited")

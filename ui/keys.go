@@ -17,7 +17,8 @@ import (
 
 // homeKeys returns the keys of the first screen.
 func (p *playground) homeKeys() []screen.KeyGroup {
-	groups := slices.Concat([]screen.KeyGroup{p.runningKeys()}, p.columnKeys(p.home.Columns, &p.workspace.Columns, p.workspace.AllRuns), []screen.KeyGroup{p.setupKeys()})
+	groups := slices.Concat([]screen.KeyGroup{p.runningKeys()}, p.columnKeys(p.home.Columns, &p.workspace.Columns, p.workspace.AllRuns),
+		[]screen.KeyGroup{p.setupKeys()})
 	if !p.workspace.Recording() {
 		return groups
 	}
@@ -40,7 +41,8 @@ func (p *playground) runningKeys() screen.KeyGroup {
 		screen.Bind("B", "before and after", "Show what the last change did to the verdicts and fields", func() { change.Open(p.shell, w) }).
 			Needs(w.CheckChange).Footer(),
 		screen.Bind("K", "shrink", "Find the part of the request that causes this failure", p.shrink).Needs(w.CheckScenario, p.checkTrouble),
-		screen.Bind("ctrl+t", "tune", "Search for wordings that make this column more accurate", p.tune).Needs(w.CheckScenario, w.CheckAny, p.checkLabels),
+		screen.Bind("ctrl+t", "tune", "Search for wordings that make this column more accurate", p.tune).Needs(w.CheckScenario, w.CheckAny,
+			p.checkLabels),
 		screen.Bind("R", "run column", "Run only this column", func() { p.launcher.Run(w.Focused()) }).Needs(w.CheckScenario, w.CheckAny),
 		screen.Bind("a", "follow up", "Continue the conversation with a follow-up message", p.followUp).Needs(w.CheckRun),
 	)

@@ -32,7 +32,7 @@ type Options struct {
 	Scenario *engine.Scenario
 	// Models replace the scenario's own.
 	Models []string
-	// AllowExec lets a scenario run its commands and Python without asking.
+	// AllowExec lets a scenario run its commands and code without asking.
 	AllowExec bool
 
 	// FindLocalModels lets the playground ask the model servers on this machine what they have, to offer those.

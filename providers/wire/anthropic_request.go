@@ -73,7 +73,8 @@ func vertexRoute(r Request) string {
 }
 
 func (a anthropic) findRoute(path string) (string, bool) {
-	if start := strings.LastIndex(path, "/models/"); start >= 0 && (strings.HasSuffix(path, ":rawPredict") || strings.HasSuffix(path, ":streamRawPredict")) {
+	if start := strings.LastIndex(path, "/models/"); start >= 0 &&
+		(strings.HasSuffix(path, ":rawPredict") || strings.HasSuffix(path, ":streamRawPredict")) {
 		return path[start:], true
 	}
 	return a.fixedRoute.findRoute(path)

@@ -40,7 +40,8 @@ func readBedrockContent(b *builder, content value) {
 		case thought.Exists():
 			b.write(b.add("", part{kind: reasoningPart, rest: except(thought, "text")}), thought.Get("text").Str)
 		case use.Exists():
-			b.add("", part{kind: callPart, id: use.Get("toolUseId").Str, name: use.Get("name").Str, text: cmp.Or(argumentsOf(use.Get("input")), "{}")})
+			b.add("", part{kind: callPart, id: use.Get("toolUseId").Str, name: use.Get("name").Str,
+				text: cmp.Or(argumentsOf(use.Get("input")), "{}")})
 		default:
 			b.add("", part{kind: opaquePart, rest: except(block)})
 		}

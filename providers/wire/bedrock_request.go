@@ -48,7 +48,8 @@ func (bedrock) encodeRequest(r Request, _ Dialect) object {
 		system = []object{{"text", r.System}}
 	}
 	for _, t := range r.Tools {
-		spec := object{"name", t.Name, "description", nonzero(t.Description), "inputSchema", object{"json", t.schema()}, "strict", nonzero(t.Strict)}
+		spec := object{"name", t.Name, "description", nonzero(t.Description), "inputSchema", object{"json", t.schema()}, "strict",
+			nonzero(t.Strict)}
 		tools = append(tools, object{"toolSpec", spec})
 	}
 	var toolConfig, outputConfig any
@@ -179,7 +180,8 @@ func (bedrock) decodeRequest(route string, body value) (Request, error) {
 	r := Request{
 		Model: model, Stream: strings.HasSuffix(route, "-stream"), Choice: bedrockChoiceOf(body.Get("toolConfig.toolChoice")),
 		Temperature: temperatureOf(body.Get("inferenceConfig.temperature")), MaxTokens: int(body.Get("inferenceConfig.maxTokens").Int()),
-		Extra: extraOf(body, "system", "messages", "toolConfig", "outputConfig.textFormat", "inferenceConfig.temperature", "inferenceConfig.maxTokens"),
+		Extra: extraOf(body, "system", "messages", "toolConfig", "outputConfig.textFormat", "inferenceConfig.temperature",
+			"inferenceConfig.maxTokens"),
 	}
 	for _, text := range items(body.Get("system.#.text")) {
 		r.addText("system", text.Str)

@@ -117,7 +117,8 @@ func (b *builder) count(usage value, input, output string) {
 	if !usage.IsObject() {
 		return
 	}
-	if n := first(usage, "completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens", "thoughtsTokenCount", "total_thought_tokens"); n.Int() > 0 {
+	if n := first(usage, "completion_tokens_details.reasoning_tokens", "output_tokens_details.reasoning_tokens", "thoughtsTokenCount",
+		"total_thought_tokens"); n.Int() > 0 {
 		// Gemini, and xAI on the chat wire, count thinking only in the total.
 		r := &b.reply
 		r.ReasoningTokens = int(n.Int())

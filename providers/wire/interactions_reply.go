@@ -81,7 +81,8 @@ var interactionStops = map[Stop]string{StopEnd: "completed", StopCalls: "require
 func interactionOf(model string, r Reply) object {
 	usage := object{"total_input_tokens", r.InputTokens, "total_output_tokens", r.OutputTokens, "total_tokens", r.InputTokens + r.OutputTokens}
 	return object{
-		"id", cmp.Or(r.ID, replyID("v1_", r)), "object", "interaction", "model", model, "status", stopWord(GeminiInteractions, r, interactionStops), "usage", usage,
+		"id", cmp.Or(r.ID, replyID("v1_", r)), "object", "interaction", "model", model, "status", stopWord(GeminiInteractions, r,
+			interactionStops), "usage", usage,
 	}
 }
 

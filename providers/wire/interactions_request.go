@@ -17,7 +17,8 @@ func (interactions) conventions() Conventions {
 
 func (interactions) settings() settingPaths {
 	return settingPaths{
-		topP: "generation_config.top_p", stop: "generation_config.stop_sequences", seed: "generation_config.seed", effort: "generation_config.thinking_level",
+		topP: "generation_config.top_p", stop: "generation_config.stop_sequences", seed: "generation_config.seed",
+		effort: "generation_config.thinking_level",
 	}
 }
 
@@ -53,7 +54,8 @@ func (interactions) encodeRequest(r Request, _ Dialect) object {
 		"input", interactionHistory(r.Messages),
 		"tools", nonempty(tools),
 		"response_format", format,
-		"generation_config", object{"tool_choice", choice, "temperature", nonzero(r.Temperature), "max_output_tokens", nonzero(r.MaxTokens)}.orNil(),
+		"generation_config", object{"tool_choice", choice, "temperature", nonzero(r.Temperature), "max_output_tokens",
+			nonzero(r.MaxTokens)}.orNil(),
 		"stream", nonzero(r.Stream),
 	}
 }
@@ -70,7 +72,8 @@ func interactionHistory(messages []Message) []object {
 				}
 			}
 		case ToolResult:
-			steps = append(steps, object{"type", "function_result", "call_id", m.CallID, "name", nonzero(m.Tool), "result", m.Text, "is_error", nonzero(m.IsError)})
+			steps = append(steps, object{"type", "function_result", "call_id", m.CallID, "name", nonzero(m.Tool), "result", m.Text, "is_error",
+				nonzero(m.IsError)})
 		default:
 			var content []object
 			for _, f := range m.Files {
@@ -124,7 +127,8 @@ func (interactions) decodeRequest(_ string, body value) (Request, error) {
 		Model: body.Get("model").Str, System: body.Get("system_instruction").Str, Previous: body.Get("previous_interaction_id").Str,
 		Choice: choiceOf(config.Get("tool_choice")), Format: interactionFormat(body), Stream: body.Get("stream").Bool(),
 		Temperature: temperatureOf(config.Get("temperature")), MaxTokens: int(config.Get("max_output_tokens").Int()),
-		Extra: extraOf(body, "model", "system_instruction", "previous_interaction_id", "input", "tools", "response_format", "response_mime_type", "stream",
+		Extra: extraOf(body, "model", "system_instruction", "previous_interaction_id", "input", "tools", "response_format", "response_mime_type",
+			"stream",
 			"generation_config.tool_choice", "generation_config.temperature", "generation_config.max_output_tokens"),
 	}
 	if allowed := items(config.Get("tool_choice.allowed_tools.tools")); len(allowed) == 1 && r.Choice.Mode == ChoiceRequired {

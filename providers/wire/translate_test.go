@@ -27,7 +27,8 @@ func TestALiveStreamReadsBackAsTheReply(t *testing.T) {
 		}
 		rest, sent := s.End(whole)
 		got := c.ReadReply(200, bytes.NewReader(append(body, rest...)), nil)
-		if got.Failure != nil || got.Quirks != nil || !got.says(whole.Message) || !reflect.DeepEqual(got.Calls, sent.Calls) || got.OutputTokens != 7 {
+		if got.Failure != nil || got.Quirks != nil || !got.says(whole.Message) || !reflect.DeepEqual(got.Calls, sent.Calls) ||
+			got.OutputTokens != 7 {
 			t.Errorf("%s: got %+v from\n%s%s", c, got, body, rest)
 		}
 	}

@@ -54,7 +54,8 @@ func argsOrApp(least, most int) cobra.PositionalArgs {
 }
 
 // interpreters holds the usual program for each kind of script.
-var interpreters = map[string]string{".py": "python", ".js": "node", ".mjs": "node", ".ts": "node", ".rb": "ruby", ".go": "go run", ".sh": "sh"}
+var interpreters = map[string]string{".py": "python", ".js": "node", ".mjs": "node", ".ts": "node", ".rb": "ruby", ".go": "go run",
+	".sh": "sh"}
 
 // forgottenDash returns the command that arguments seem to be, or "".
 func forgottenDash(args []string) string {

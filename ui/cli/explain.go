@@ -32,7 +32,7 @@ The exit status is 1 if it names a cause, 0 if all is sound, and 3 if it cannot 
 			return inv.explain(cmd.Context(), append(args, stdinName)[0], schema, asJSON)
 		},
 	}
-	cmd.Flags().StringVar(&schema, "schema", "", "the `schema` that the answer should follow: a file, models.py:Class or JSON")
+	cmd.Flags().StringVar(&schema, "schema", "", "the `schema` that the answer should follow: a file, models.py:Class, models.ts:Name or JSON")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
 	return cmd
 }

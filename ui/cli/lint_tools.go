@@ -115,8 +115,10 @@ func toolScenario(root *document.Node, file string) (*engine.Scenario, []schemas
 	members := []document.Member{
 		{Key: "tools", Value: tools}, {Key: "strict", Value: &document.Node{Kind: document.Bool, Text: strconv.FormatBool(strict)}},
 	}
-	if format := cmp.Or(root.At("/response_format/json_schema"), root.At("/text/format/schema"), root.At("/output_config/format/schema")); format != nil {
-		members = append(members, document.Member{Key: "schema", Value: format}, document.Member{Key: "strategy", Value: document.NewString("provider")})
+	if format := cmp.Or(root.At("/response_format/json_schema"), root.At("/text/format/schema"),
+		root.At("/output_config/format/schema")); format != nil {
+		members = append(members, document.Member{Key: "schema", Value: format},
+			document.Member{Key: "strategy", Value: document.NewString("provider")})
 	}
 	s, err := parseLinted(members...)
 	if e, ok := errors.AsType[*document.Error](err); ok {

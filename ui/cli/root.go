@@ -32,7 +32,7 @@ an error (key, quota, network) or an interruption.`,
 	}
 	root.SetVersionTemplate("schemaplay {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
-	root.PersistentFlags().BoolVar(&inv.allowExec, "allow-exec", false, "let a scenario run the commands and Python that it names")
+	root.PersistentFlags().BoolVar(&inv.allowExec, "allow-exec", false, "let a scenario run the commands, code and MCP servers that it names")
 
 	inv.setPlaygroundAsDefault(root)
 

@@ -65,7 +65,8 @@ func (t *runTable) add(run *engine.Run) {
 		}
 	}
 	row := []string{
-		run.Case, run.Model, run.Label, string(run.Strategy), strconv.Itoa(run.Repeat), string(run.Status), cause, accuracy, strings.Join(mistakes, "; "),
+		run.Case, run.Model, run.Label, string(run.Strategy), strconv.Itoa(run.Repeat), string(run.Status),
+		cause, accuracy, strings.Join(mistakes, "; "),
 	}
 	value, _ := document.ParseJSON(run.Value) // a run with no value has empty cells
 	for _, pointer := range t.fields {

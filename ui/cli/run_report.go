@@ -146,7 +146,8 @@ func (r *runReport) verdict(interrupted bool) error {
 		scores := t.Scores.Total
 		if scores.Accuracy() < float64(r.minAccuracy) {
 			failed = true
-			r.logf("%s had %d of %d fields right, below --min-accuracy %s.", report.Row(t.Column), scores.Right, scores.Leaves(), r.minAccuracy.String())
+			r.logf("%s had %d of %d fields right, below --min-accuracy %s.", report.Row(t.Column), scores.Right, scores.Leaves(),
+				r.minAccuracy.String())
 		}
 		judged := float64(t.Judged()) / float64(t.Runs)
 		errored = errored || judged == 0 || float64(t.Passed)/float64(t.Runs) < least || scores.Accuracy()*judged < float64(r.minAccuracy)

@@ -43,7 +43,7 @@ func (inv *invocation) addScenarioFlags(cmd *cobra.Command) *scenarioFlags {
 	s := &scenarioFlags{flags: f}
 	f.SortFlags = false
 	inv.addModelFlag(cmd, &s.models)
-	f.StringArrayVar(&s.schemas, "schema", nil, "the output's `schema`: a file, models.py:Class or JSON; repeat for a union")
+	f.StringArrayVar(&s.schemas, "schema", nil, "the output's `schema`: a file, models.py:Class, models.ts:Name or JSON; repeat for a union")
 	f.StringVarP(&s.prompt, "prompt", "p", "", "the user's message, in place of the scenario's prompt and cases")
 	f.StringVar(&s.system, "system", "", "the system prompt")
 	f.StringVar(&s.casesFile, "cases", "", "a `file` of cases: .csv, .tsv, .xlsx, .jsonl, .json or .yaml")
@@ -56,7 +56,7 @@ func (inv *invocation) addScenarioFlags(cmd *cobra.Command) *scenarioFlags {
 	f.Float64Var(&s.temperature, "temperature", 0, "the sampling temperature")
 	f.IntVar(&s.maxTokens, "max-tokens", 0, "the cap on each reply")
 	f.BoolVar(&s.stream, "stream", true, "stream replies; --stream=false does not")
-	f.DurationVar(&s.timeout, "timeout", 0, "the bound on each HTTP attempt, and on an app's silence, as in 30s")
+	f.DurationVar(&s.timeout, "timeout", 0, "the most time for each HTTP attempt, and for an app's silence (default 2m of silence)")
 	completeFlag(cmd, "strategy", completeWords(engine.Strategies()))
 	completeFlag(cmd, "remedy", completeWords(append(engine.Remedies(), noRemedy)))
 	completeFlag(cmd, "client", completeWords(engine.Clients()))

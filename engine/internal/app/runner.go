@@ -62,7 +62,7 @@ func (r Runner) newProxy(job run.Job) (*proxy.Proxy, error) {
 	case r.Catalog == nil:
 		err = errors.New("running an app needs a runner with a Catalog")
 	case p.Model == nil && !keepsOwnModel(job.Column):
-		p.Model, err = r.Models.Model(job.Column.Model, client.Raw)
+		p.Model, err = r.Model(job.Column.Model, client.Raw)
 	}
 	return p, err
 }

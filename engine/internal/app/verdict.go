@@ -143,7 +143,8 @@ func stopped(r *run.Run, outcome *run.App) (run.Status, []finding.Finding) {
 	f := finding.New(r.Column, code, len(r.Turns), "The app was stopped before it ended.", lastWords(outcome))
 	switch code {
 	case finding.Timeout:
-		f.Layer, f.Message = finding.LayerRequest, fmt.Sprintf("The app was silent for %v, and was stopped.", cmp.Or(r.Options.Timeout, column.DefaultSilence))
+		f.Layer, f.Message = finding.LayerRequest, fmt.Sprintf("The app was silent for %v, and was stopped.",
+			cmp.Or(r.Options.Timeout, column.DefaultSilence))
 		f.Remedy = "Raise --timeout if the app needs longer. It gets no input, so it must not wait for any."
 	case finding.TurnLimit:
 		status, f.Message = run.Fail, "One of the app's conversations passed max_turns, and the app was stopped."

@@ -56,7 +56,8 @@ func read(path string) ([]byte, error) {
 	case !info.Mode().IsRegular() || info.Size() == 0:
 		return nil, &document.Error{File: path, Message: "is empty, or is not a file; name a file to attach"}
 	case info.Size() > MaxSize:
-		return nil, &document.Error{File: path, Message: fmt.Sprintf("is larger than the limit of %d MiB for an attachment; shrink or split it", MaxSize>>20)}
+		return nil, &document.Error{File: path, Message: fmt.Sprintf("is larger than the limit of %d MiB for an attachment; shrink or split it",
+			MaxSize>>20)}
 	}
 	return os.ReadFile(path)
 }
@@ -88,7 +89,8 @@ func (a Attachment) CheckWire(model providers.Info) error {
 		return nil
 	}
 	return &document.Error{File: cmp.Or(a.Path, a.Name),
-		Message: fmt.Sprintf("%s is on the %s wire, which cannot carry %s; convert it to images or text, or choose another model", model.Name, model.Wire, a.MediaType)}
+		Message: fmt.Sprintf("%s is on the %s wire, which cannot carry %s; convert it to images or text, or choose another model", model.Name,
+			model.Wire, a.MediaType)}
 }
 
 // AddTo adds the attachment to a message. Text follows the message's own.
@@ -103,7 +105,8 @@ func (a Attachment) AddTo(m *wire.Message) (err error) {
 		}
 	}
 	if data, err = a.content(data); a.MediaType == textType {
-		m.Text = xstrings.JoinParagraphs(m.Text, fmt.Sprintf("<file name=%q>\n%s\n</file>", a.Name, strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n")))
+		m.Text = xstrings.JoinParagraphs(m.Text, fmt.Sprintf("<file name=%q>\n%s\n</file>", a.Name,
+			strings.TrimRight(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n")))
 	} else {
 		m.Files = append(slices.Clip(m.Files), wire.File{Name: a.Name, MediaType: a.MediaType, Data: data})
 	}

@@ -57,7 +57,8 @@ type reader struct {
 // about columns that seem misspelt. The files that a row names are relative to the
 // file of cases. The file is on disk unless embedded is set.
 func Read(embedded fs.FS, path string, layout Layout) (cases []*document.Node, warnings []string, err error) {
-	r := &reader{Layout: layout, embedded: embedded, path: path, unit: "row", variables: variablesIn(layout.Prompts), meanings: map[string]meaning{}}
+	r := &reader{Layout: layout, embedded: embedded, path: path, unit: "row", variables: variablesIn(layout.Prompts),
+		meanings: map[string]meaning{}}
 	rows, err := r.rows()
 	if err != nil {
 		return nil, nil, err
@@ -94,7 +95,8 @@ func (r *reader) rows() ([]row, error) {
 	case ".json", ".yaml", ".yml":
 		return r.list()
 	}
-	return nil, &document.Error{File: r.path, Message: "is not a kind of file that holds cases; save it as .csv, .tsv, .xlsx, .jsonl, .json or .yaml"}
+	return nil, &document.Error{File: r.path, Message: "is not a kind of file that holds cases; save it as .csv, .tsv, .xlsx, .jsonl, " +
+		".json or .yaml"}
 }
 
 func (r *reader) text() ([]byte, error) {

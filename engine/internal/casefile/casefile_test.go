@@ -18,7 +18,8 @@ import (
 func readFile(t *testing.T, name string, content []byte) (cases string, warnings []string, err error) {
 	t.Helper()
 	schema, _ := document.Parse("", []byte(`{properties: {code: {type: string}, total: {type: number}, guests: {type: integer},
-		vip: {type: boolean}, day: {type: string, format: date}, host: {properties: {first_name: {type: string}}}, tags: {items: {type: string}}}}`))
+		vip: {type: boolean}, day: {type: string, format: date}, host: {properties: {first_name: {type: string}}},
+		tags: {items: {type: string}}}}`))
 	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
@@ -43,8 +44,9 @@ func TestEveryFormReadsAlike(t *testing.T) {
 	}
 	record := `{"case":"a","text":"长沙, two","code":"007","total":1234.5,"vip":true,"day":"2026-03-01"}`
 	for name, content := range map[string]string{
-		"clean.csv":      "case,text,code,total,vip,day\na,\"长沙, two\",007,1234.5,true,2026-03-01\n",
-		"excel.csv":      "\ufeffsep=;\r\nMarch;;\r\n;;\r\nCase;Text ;CODE;expect.total;Vip;Day;\r\na;长沙, two;007;1.234,5;TRUE;2026-03-01;\r\n;;\r\n",
+		"clean.csv": "case,text,code,total,vip,day\na,\"长沙, two\",007,1234.5,true,2026-03-01\n",
+		"excel.csv": "\ufeffsep=;\r\nMarch;;\r\n;;\r\nCase;Text ;CODE;expect.total;Vip;Day;\r\na;长沙, two;007;1.234," +
+			"5;TRUE;2026-03-01;\r\n;;\r\n",
 		"thousands.tsv":  "case\ttext\tcode\ttotal\tvip\tday\na\t长沙, two\t007\t1,234.5\t是\t2026-03-01\n",
 		"formatted.xlsx": workbook.String(),
 		"c.jsonl":        "\n" + record + "\n",

@@ -145,7 +145,8 @@ func (r *reader) checkVariables(rows []row) error {
 			advice = "give the whole list as JSON, in a column named after it"
 		}
 		if expected {
-			return &document.Error{File: r.path, Message: fmt.Sprintf("the column %s names no field; %s", column, cmp.Or(advice, "check it against the schema"))}
+			return &document.Error{File: r.path, Message: fmt.Sprintf("the column %s names no field; %s", column,
+				cmp.Or(advice, "check it against the schema"))}
 		} else if advice != "" {
 			r.warnings = append(r.warnings, fmt.Sprintf("%s: the column %s is not scored; %s", r.path, column, advice))
 		}

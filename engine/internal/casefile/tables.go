@@ -58,8 +58,9 @@ func (r *reader) split(text []byte, delimiter rune, limit int) (lines []line, er
 	for folded := 0; len(lines) < limit; {
 		record, err := records.Read()
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return lines, r.errorAt(bad.StartLine-folded, "", `%v; put a cell that has quotes in quotes, and double those inside: "a ""b"" c"`, bad.Err)
-		} else if err != nil {
+			return lines, r.errorAt(bad.StartLine-folded, "", `%v; put a cell that has quotes in quotes, and double those inside: "a ""b"" c"`,
+				bad.Err)
+		} else if record == nil { // the end
 			break
 		}
 		start, _ := records.FieldPos(0)
@@ -73,7 +74,8 @@ func (r *reader) split(text []byte, delimiter rune, limit int) (lines []line, er
 func (r *reader) workbook() ([]row, error) {
 	book, err := excelize.OpenFile(r.path, excelize.Options{UnzipSizeLimit: maxSize, UnzipXMLSizeLimit: maxSize})
 	if err != nil {
-		return nil, &document.Error{File: r.path, Message: fmt.Sprintf("cannot read it as a workbook: %v; check the path, and save it as .xlsx with no password", err)}
+		return nil, &document.Error{File: r.path, Message: fmt.Sprintf("cannot read it as a workbook: %v; check the path, and save it as "+
+			".xlsx with no password", err)}
 	}
 	defer book.Close()
 	var first []line
@@ -124,7 +126,8 @@ func (r *reader) table(lines []line) (rows []row, err error) {
 	}
 	for _, l := range xslices.Filter(lines[at+1:], func(l line) bool { return !l.isEmpty() }) {
 		if len(l.shown) > len(header) && l.stored == nil && !(line{shown: l.shown[len(header):]}).isEmpty() {
-			return nil, r.errorAt(l.number, "", "it has %d cells, and the header has %d; put quotes around a cell that holds the separator", len(l.shown), len(header))
+			return nil, r.errorAt(l.number, "", "it has %d cells, and the header has %d; put quotes around a cell that holds the separator",
+				len(l.shown), len(header))
 		}
 		next := row{number: l.number}
 		for i, name := range header {

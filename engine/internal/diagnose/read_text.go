@@ -90,7 +90,8 @@ func (r *Reading) findMisplaced(text attempt) *misplaced {
 	}
 }
 
-// unexplainedTokens returns the output tokens that are not reasoning, if there are far more than the reply can hold. Otherwise it returns 0.
+// unexplainedTokens returns the output tokens that are not reasoning, if there are far more than the reply can hold. Otherwise
+// it returns 0.
 func (r *Reading) unexplainedTokens() int {
 	const least = 20
 	reply := r.Turn.Reply

@@ -56,7 +56,8 @@ func refusal(r *Reading) []finding.Finding {
 	case reply.Stop == wire.StopRefusal:
 		return r.one(finding.Refusal, orStop(reply.Text, reply), "The model refused, or a content filter stopped it.")
 	case reply.Stop == wire.StopDiscarded:
-		return r.one(finding.GenerationRejected, strings.TrimSpace(reply.RawStop+" "+reply.Discarded), "The provider threw away what the model wrote.")
+		return r.one(finding.GenerationRejected, strings.TrimSpace(reply.RawStop+" "+reply.Discarded),
+			"The provider threw away what the model wrote.")
 	}
 	return nil
 }

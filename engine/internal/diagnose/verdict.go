@@ -77,7 +77,7 @@ func sortFindings(findings []finding.Finding, status run.Status, lastTurn, faile
 			return -2
 		case hitLimit && finding.Loop.Is(f) && !f.Companion && f.Turn < lastTurn:
 			return -1
-		case f.Turn == failedSubagent && f.Turn == lastTurn-1 && !f.Note: // its parent had nothing to go on
+		case f.Turn == failedSubagent && failedSubagent == lastTurn-1 && !f.Note: // its parent had nothing to go on
 			return -1
 		case f.Turn == lastTurn && !f.Note:
 			return 0

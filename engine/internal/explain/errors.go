@@ -19,10 +19,12 @@ import (
 )
 
 // exceptionLine matches the line of a traceback or a log that names an exception.
-var exceptionLine = xstrings.Pattern(`(?m)^Traceback \(|(^|[\s\[])[\w.]*(Error|Exception|ModelBehavior|InvalidArgument)\]?( \[\w+\])?(:|\(\w*['"]|$)`)
+var exceptionLine = xstrings.Pattern(`(?m)^Traceback \(|(^|[\s\[])[\w.]*(Error|Exception|ModelBehavior|InvalidArgument)\]?( \[\w+\])?(:|` +
+	`\(\w*['"]|$)`)
 
 // statusSigns match an HTTP status as SDKs and logs print it.
-var statusSigns = xstrings.Pattern(`(?i)(?:(?:error[ _]code|status(?:[ _]?code)?|http(?:/[\d.]+)?|\bcode|error|exception|argument)["']?[ :=(\[]{1,4}|^|\[)` +
+var statusSigns = xstrings.Pattern(`(?i)(?:(?:error[ _]code|status(?:[ _]?code)?|http(?:/[\d.]+)?|\bcode|error|exception|` +
+	`argument)["']?[ :=(\[]{1,4}|^|\[)` +
 	`([45]\d\d)\b|\b([45]\d\d)[ :](?:bad request|invalid_argument|internal|unprocessable|too many|unauthorized|not found)`)
 
 // statusOfClass holds the status that the name of an SDK's exception stands for.
@@ -111,7 +113,8 @@ func failureFindings(f wire.Failure) []finding.Finding {
 	return findings
 }
 
-var complaint = xstrings.Pattern(`(?i)error|invalid|(not|n't) (support|allow|permit)|unsupported|\bmust\b|failed|missing|too (many|large|complex)|不支持|错误`)
+var complaint = xstrings.Pattern(`(?i)error|invalid|(not|n't) (support|allow|permit)|unsupported|\bmust\b|failed|missing|too (many|` +
+	`large|complex)|不支持|错误`)
 
 // readBareError names the cause in a provider's message that was pasted with no status, if the message is a known one.
 func readBareError(p paste) Explanation {

@@ -32,8 +32,10 @@ var signs = sync.OnceValue(func() []sign {
 		// instructor says the same of no call as of several.
 		{re(`(?s)does not support multiple tool calls.*content=['"][^{]{0,20}\{.*tool_calls=(None|\[\])`),
 			finding.OutputAsText, "The model wrote its answer as text, and did not call the output tool."},
-		{re(`(?s)does not support multiple tool calls.*tool_calls=(None|\[\])`), finding.OutputToolNotCalled, "The model did not call the output tool."},
-		{re(`does not support multiple tool calls`), finding.MultipleOutputs, "Suspected: the model called the tool several times. instructor says the same if it made no call."},
+		{re(`(?s)does not support multiple tool calls.*tool_calls=(None|\[\])`), finding.OutputToolNotCalled,
+			"The model did not call the output tool."},
+		{re(`does not support multiple tool calls`), finding.MultipleOutputs,
+			"Suspected: the model called the tool several times. instructor says the same if it made no call."},
 		{re(`MultipleStructuredOutputsError|multiple structured responses`), finding.MultipleOutputs, "The model gave several answers."},
 		{re(`GraphRecursionError|MaxTurnsExceeded|exceed the request_limit`), finding.TurnLimit, "The agent reached its limit on turns."},
 		{re(`(?i)tool was not called|plain text responses are not permitted|no tool calls? (was |were )?(found|in the response)|` +
@@ -141,7 +143,8 @@ var parserErrors = sync.OnceValue(func() []sign {
 		{re("Unexpected token .?`"), finding.FencedJSON, "The JSON is inside a Markdown fence."},
 		{re(`Extra data: line|trailing characters at line|Unexpected non-whitespace character after JSON`),
 			finding.TextAroundJSON, "More follows the JSON: text, or a second value."},
-		{re(`Expecting (property name|',' delimiter|':' delimiter)|Invalid (control character|\\+escape)|Invalid JSON: (key must|expected .[,:]|control|invalid|trailing comma)|` +
+		{re(`Expecting (property name|',' delimiter|':' delimiter)|Invalid (control character|\\+escape)|Invalid JSON: (key must|expected .[,` +
+			`:]|control|invalid|trailing comma)|` +
 			`(Expected|Bad) .{0,50} in JSON at position`), finding.InvalidJSON, "The model's text is not valid JSON."},
 	}
 })

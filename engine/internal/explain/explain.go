@@ -74,7 +74,8 @@ func newFinding(code finding.Code, message, evidence string) finding.Finding {
 	return finding.New(unknownColumn(), code, 0, message, evidence)
 }
 
-var keyShapes = xstrings.Pattern(`(?i)((?:bearer|api[_ -]?key|[?&]key)\\?["']?\s*[:= ]\s*\\?["']?)[\w.~+/-]*\d[\w.~+/-]{6,}|()\b(?:sk-|gsk_|xai-|AIza)[\w-]{12,}`)
+var keyShapes = xstrings.Pattern(`(?i)((?:bearer|api[_ -]?key|[?&]key)\\?["']?\s*[:= ]\s*\\?["']?)[\w.~+/-]*\d[\w.~+/-]{6,}|()\b(?:sk-|` +
+	`gsk_|xai-|AIza)[\w-]{12,}`)
 
 // maskKeys hides whatever has the shape or the place of a key, since the keys in a paste are not known.
 func maskKeys(text string) string { return keyShapes().ReplaceAllString(text, "${1}********") }

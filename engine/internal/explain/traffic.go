@@ -126,7 +126,8 @@ var eventType = xstrings.Pattern(`^(message|content_block|response\.)`)
 
 func isReplyEvent(v *document.Node) bool {
 	return has(v, "choices", "candidates", "promptFeedback", "stop_reason", "stopReason") || has(v, "done") && has(v, "message") ||
-		has(v, "output", "steps") && has(v, "status", "object") || has(v, "event_type", "contentBlockDelta", "contentBlockStart", "messageStop") || eventType().MatchString(jsonvalue.TextOr(v, "type", ""))
+		has(v, "output", "steps") && has(v, "status", "object") || has(v, "event_type", "contentBlockDelta", "contentBlockStart",
+		"messageStop") || eventType().MatchString(jsonvalue.TextOr(v, "type", ""))
 }
 
 // readExchange diagnoses a reply, in the light of its request if that is there too.
@@ -166,9 +167,11 @@ func (p paste) diagnoseReply(reply wire.Reply) ([]finding.Finding, bool) {
 		if slices.ContainsFunc(reply.Calls, func(c wire.Call) bool { return c.Name == schema.Name() }) || markup.InName(output) {
 			output = schema.Name()
 		}
-		request.Tools, request.Choice = []wire.Tool{{Name: output, Parameters: schema.JSON()}}, wire.Choice{Mode: wire.ChoiceRequired, Tool: output}
+		request.Tools, request.Choice = []wire.Tool{{Name: output, Parameters: schema.JSON()}}, wire.Choice{Mode: wire.ChoiceRequired,
+			Tool: output}
 	case p.schema == nil && bareCall().MatchString(reply.Text):
-		leaked := newFinding(finding.ToolCallLeaked, "The model wrote a call to "+bareCall().FindStringSubmatch(reply.Text)[1]+" as text.", reply.Text)
+		leaked := newFinding(finding.ToolCallLeaked, "The model wrote a call to "+bareCall().FindStringSubmatch(reply.Text)[1]+" as text.",
+			reply.Text)
 		return []finding.Finding{leaked}, false
 	case wantsValue:
 		request.Format = &wire.Format{Name: schema.Name(), Schema: schema.JSON()}
@@ -188,7 +191,8 @@ func (p paste) diagnoseReply(reply wire.Reply) ([]finding.Finding, bool) {
 // bareCall matches a call that is written as plain JSON, and captures the tool's name.
 var bareCall = xstrings.Pattern(`^\s*\[?\s*\{[^{]{0,40}\{?\s*"name":\s*"([\w.-]+)",\s*"(?:parameters|arguments)":`)
 
-var structuredStart = xstrings.Pattern("^\\s*(\\{|\\[\\s*[{\"]|```|<think|(?i:here is|here.s|sure|certainly|好的|以下是)[^\\n]*\\n\\s*[{\\[`])|</think>")
+var structuredStart = xstrings.Pattern("^\\s*(\\{|\\[\\s*[{\"]|```|<think|(?i:here is|here.s|sure|certainly|好的|" +
+	"以下是)[^\\n]*\\n\\s*[{\\[`])|</think>")
 
 // looksStructured reports whether a model's text was meant to be a value or a call.
 func looksStructured(text string) bool {

@@ -34,7 +34,8 @@ func pydanticErrors(text string) (findings []finding.Finding) {
 		add(path, m[2], m[3], m[4])
 	}
 	for _, issue := range issuesIn(text, "loc", "msg") {
-		add(pathOf(issue.Get("loc")), issue.Get("msg").Text, jsonvalue.TextOr(issue, "type", ""), string(cmp.Or(issue.Get("input"), &document.Node{}).JSON()))
+		add(pathOf(issue.Get("loc")), issue.Get("msg").Text, jsonvalue.TextOr(issue, "type", ""),
+			string(cmp.Or(issue.Get("input"), &document.Node{}).JSON()))
 	}
 	return withoutConsequences(findings)
 }
@@ -45,12 +46,14 @@ var (
 	listInString   = xstrings.Pattern(`^['"](\\n|\s)*\[`)
 	objectInString = xstrings.Pattern(`^['"](\\n|\s)*\{`)
 	scalarInString = xstrings.Pattern(`(?i)^['"](-?[\d.]+|true|false|null|none)['"]$`)
-	schemaKeywords = xstrings.Pattern(`^\{['"](\$defs?|\$schema|properties['"]: ?\{['"]\w+['"]: ?\{)|['"]type['"]: ?['"](object|string|array|integer)['"]\}*$`)
-	firstKey       = xstrings.Pattern(`^\{['"]([\w$ ]+)['"]: ?['"]?\{`)
+	schemaKeywords = xstrings.Pattern(`^\{['"](\$defs?|\$schema|properties['"]: ?\{['"]\w+['"]: ?\{)|['"]type['"]: ?['"](object|string|` +
+		`array|integer)['"]\}*$`)
+	firstKey = xstrings.Pattern(`^\{['"]([\w$ ]+)['"]: ?['"]?\{`)
 )
 
 // wrapperKeys are the members that models wrap an answer in, apart from the name of its class.
-var wrapperKeys = []string{"properties", "parameter", "parameters", "arguments", "input", "response", "result", "output", "data", "json", "$parameter_name"}
+var wrapperKeys = []string{"properties", "parameter", "parameters", "arguments", "input", "response", "result", "output", "data", "json",
+	"$parameter_name"}
 
 func pydanticCause(class string, path []string, kind, input string) finding.Code {
 	wantsObject := slices.Contains([]string{"dict_type", "model_type", "model_attributes_type", "dataclass_type"}, kind)

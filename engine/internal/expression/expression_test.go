@@ -13,7 +13,8 @@ import (
 func TestATemplatePrintsNumbersAsWrittenAndComparesThem(t *testing.T) {
 	data := map[string]any{"v": Spelled(jsonvalue.ParseOrString(`{"price":1234567.50,"id":123456789012345678901234,"n":2}`))}
 	for source, want := range map[string]string{
-		`{{.v.price}} {{.v.id}} {{json .v}}`:                                    `1234567.50 123456789012345678901234 {"id":123456789012345678901234,"n":2,"price":1234567.50}`,
+		`{{.v.price}} {{.v.id}} {{json .v}}`: `1234567.50 123456789012345678901234 ` +
+			`{"id":123456789012345678901234,"n":2,"price":1234567.50}`,
 		`{{printf "%.1f %03d" .v.price .v.n}}`:                                  "1234567.5 002",
 		`{{gt .v.price 1000}} {{eq .v.n 1 2.0}} {{lt "a" "b"}} {{ne .v.n "2"}}`: "true true true true",
 	} {

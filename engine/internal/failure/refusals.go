@@ -40,7 +40,8 @@ const (
 	formatWords = `response[ _]?(format|schema)|mime[ _]?type|json[ _](mode|object|output)|json_schema|jsonschema\b|structured[ _]outputs?|` +
 		`output_?(config|format)|text\.format|grammar constraints|guided[ _]|controlled generation`
 	// Some keywords mean nothing else, and some are ordinary words too.
-	sureKeywords = `\$(ref|defs|schema|id|anchor)|\b(any|one|all)_?of\b|additional_?properties|(min|max)_?(length|items|properties|contains)|` +
+	sureKeywords = `\$(ref|defs|schema|id|anchor)|\b(any|one|all)_?of\b|additional_?properties|(min|max)_?(length|items|properties|` +
+		`contains)|` +
 		`exclusive_?m(in|ax)imum|multiple_?of|(unique|prefix|unevaluated)_?items|(pattern|unevaluated)_?properties|property_?names|` +
 		`dependent(required|schemas)`
 	plainKeywords = `minimum|maximum|pattern|const|enum|items|contains|nullable`
@@ -85,7 +86,8 @@ var refusals = sync.OnceValue(func() []refusal {
 			sign: re(`(word|contain|include|mention)s? \W{0,2}json\b`)},
 
 		{code: finding.ReasoningNotReturned, message: "The provider wants the model's earlier reasoning sent back.",
-			sign:   re(`reasoning_(content|details)|signature|thinking.{0,40}block|expected .?thinking|.reasoning. item|item.{0,60}of type .reasoning`),
+			sign: re(`reasoning_(content|details)|signature|thinking.{0,40}block|expected .?thinking|.reasoning. item|item.{0,60}of type ` +
+				`.reasoning`),
 			unless: re(`unsupported|not supported|not permitted|not allowed|unknown (field|parameter)|extra_forbidden|request signature`)},
 		{code: finding.ToolResultUnpaired, message: "The history has a call without its result, or a result without its call.",
 			sign: re(`tool[ _](use|call)[ _](id|result)|tool.{0,2}use.? ids|tool[ _]?result|role .{1,2}tool\W|no tool (output|call) found|` +
@@ -110,7 +112,8 @@ var refusals = sync.OnceValue(func() []refusal {
 				`cannot unmarshal.{0,80}(parameters|properties)`)},
 		{code: finding.SchemaKeywordRejected, message: schemaRefused, fits: hasSchema,
 			sign: re(`(?s)` + sureKeywords + `|` + schemaPlace + `|recursi|circular|self-referenc|` +
-				`['"\x60](` + plainKeywords + `|not|if|default)['"\x60]|(schema|parameters).{0,200}(\b(` + plainKeywords + `)\b|['"\x60]format['"\x60])|` +
+				`['"\x60](` + plainKeywords + `|not|if|default)['"\x60]|(schema|parameters).{0,200}(\b(` + plainKeywords +
+				`)\b|['"\x60]format['"\x60])|` +
 				`(root|top.level|schema|parameters).{0,80}(must|should).{0,40}\bobject\b`),
 			unless: re(`tools\W{1,3}:? ?array too long`)},
 		{code: finding.NativeFormatRejected, message: formatRefused, anyStatus: true, fits: hasFormat,

@@ -89,8 +89,9 @@ var (
 	})
 	ToolsRejected = define(Entry{
 		Code: "tools-rejected", Group: RefusedGroup, Layer: LayerRequest,
-		Sign:  "The model or the server takes no tools at all",
-		Tips:  Tips{Suggest("use the provider, json or prompt strategy, with no tools", useProvider, useJSON, usePrompt), Suggest("use a model that calls tools")},
+		Sign: "The model or the server takes no tools at all",
+		Tips: Tips{Suggest("use the provider, json or prompt strategy, with no tools", useProvider, useJSON, usePrompt),
+			Suggest("use a model that calls tools")},
 		Fixes: fixes{useProvider, useJSON, usePrompt},
 	})
 	JSONWordMissing = define(Entry{

@@ -36,7 +36,8 @@ func advise(before, after *Trial, library string) []remedy.Advice {
 	for _, d := range remedy.All() {
 		switch had, has := slices.Contains(from.Remedies, d.Name), slices.Contains(to.Remedies, d.Name); {
 		case had && !has:
-			advice = append(advice, remedy.Advice{Topic: string(d.Name), Text: fmt.Sprintf("Do without %s:", d.Name), Snippet: "remedies: " + jsonvalue.Encode(to.Remedies)})
+			advice = append(advice, remedy.Advice{Topic: string(d.Name), Text: fmt.Sprintf("Do without %s:", d.Name), Snippet: "remedies: " +
+				jsonvalue.Encode(to.Remedies)})
 		case has && !had:
 			advice = append(advice, inFramework(d.Advise(transcript(before.Run), with), library, firstPlan(before.Run))...)
 		}

@@ -111,7 +111,8 @@ func (f *fixer) judge(r *run.Run) *run.Run {
 	cause := finding.New(r.Column, finding.FormatSuppressesTools, len(r.Turns),
 		"The answer is valid, but the model no longer calls the tools that it needs for it.", string(r.Value))
 	cause.Note = false
-	failed.Status, failed.Findings = run.Fail, slices.Insert(slices.DeleteFunc(slices.Clone(r.Findings), finding.FormatSuppressesTools.Is), 0, cause)
+	failed.Status, failed.Findings = run.Fail, slices.Insert(slices.DeleteFunc(slices.Clone(r.Findings), finding.FormatSuppressesTools.Is), 0,
+		cause)
 	return &failed
 }
 

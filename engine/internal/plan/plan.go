@@ -78,7 +78,8 @@ func (p *Plan) nativeRefused() string {
 		return ""
 	}
 	format := &wire.Format{Name: "Output", Schema: p.Union.JSON()}
-	issue := xslices.Find(Lint(p.Model, wire.Request{Format: format}, false), func(i schemas.Issue) bool { return i.Severity == schemas.Refusal })
+	issue := xslices.Find(Lint(p.Model, wire.Request{Format: format}, false),
+		func(i schemas.Issue) bool { return i.Severity == schemas.Refusal })
 	return strings.TrimSuffix(issue.Message, ".")
 }
 

@@ -103,7 +103,8 @@ func (d decoder) oneCase(entry *document.Node, common Case, s *Scenario, folder 
 	case system != "":
 		d.fail(entry, "a case cannot have a system message; move it to the scenario's system")
 	case s.casesFile != "" && !hasInput:
-		d.fail(entry, "this row gives the model nothing; fill in its prompt column, or use a column in the scenario's prompt, as in {{.case.text}}")
+		d.fail(entry, "this row gives the model nothing; fill in its prompt column, or use a column in the scenario's prompt, as in "+
+			"{{.case.text}}")
 	case len(c.Messages)+len(c.Files) == 0:
 		d.fail(entry, "this case has no prompt; add one")
 	}

@@ -57,7 +57,8 @@ func Derive(s *Scenario, resolved *document.Node) (*Scenario, error) {
 	if err == nil {
 		derived.files = slices.Concat(cmp.Or(s.base, s).files, derived.files)
 		known := s.For(column.Column{}).commands
-		derived.permitted = s.For(column.Column{}).permitted && !slices.ContainsFunc(derived.commands, func(c string) bool { return !slices.Contains(known, c) })
+		derived.permitted = s.For(column.Column{}).permitted &&
+			!slices.ContainsFunc(derived.commands, func(c string) bool { return !slices.Contains(known, c) })
 	}
 	return derived, err
 }

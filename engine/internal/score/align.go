@@ -105,7 +105,8 @@ func (a *aligner) leaf(at place, label *document.Node, values []*document.Node) 
 	for i, n := range values {
 		row.Values = append(row.Values, encode(n))
 		for j, other := range values[:i] {
-			row.Differs = row.Differs || a.answers[i] != nil && a.answers[j] != nil && !bytes.Equal(row.Values[i], row.Values[j]) && !at.agree(n, other)
+			row.Differs = row.Differs || a.answers[i] != nil && a.answers[j] != nil && !bytes.Equal(row.Values[i], row.Values[j]) &&
+				!at.agree(n, other)
 		}
 	}
 	a.rows = append(a.rows, row)

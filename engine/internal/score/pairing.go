@@ -2,6 +2,7 @@ package score
 
 import (
 	"math"
+	"slices"
 
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
@@ -115,10 +116,7 @@ func (s *scorer) pairBest(at place, want, got []*document.Node) []*document.Node
 // rows than columns.
 func assign(costs [][]int64, columns int) []int {
 	start := columns // an extra column, where each row's search begins
-	rowOf, previous := make([]int, columns+1), make([]int, columns+1)
-	for j := range rowOf {
-		rowOf[j] = -1
-	}
+	rowOf, previous := slices.Repeat([]int{-1}, columns+1), make([]int, columns+1)
 	rowPotential, columnPotential := make([]int64, len(costs)), make([]int64, columns+1)
 	slack, visited := make([]int64, columns+1), make([]bool, columns+1)
 
@@ -148,10 +146,10 @@ func assign(costs [][]int64, columns int) []int {
 		return nearest
 	}
 
+	unreached := slices.Repeat([]int64{math.MaxInt64}, columns+1)
 	for row := range costs {
-		for j := range slack {
-			slack[j], visited[j] = math.MaxInt64, false
-		}
+		copy(slack, unreached)
+		clear(visited)
 		column := start
 		for rowOf[start] = row; rowOf[column] >= 0; {
 			column = step(column)

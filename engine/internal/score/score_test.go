@@ -77,7 +77,8 @@ func TestScore(t *testing.T) {
 }
 
 func TestWhatMayBeInAnImageIsNotCalledUngrounded(t *testing.T) {
-	leaves := parseRules(t, ".: grounded").Score(parse(t, "{a: x, b: x}"), parse(t, "{a: X, b: y, c: z, d: tea}"), NewGiven([]string{"Tea"}, true))
+	leaves := parseRules(t, ".: grounded").Score(parse(t, "{a: x, b: x}"), parse(t, "{a: X, b: y, c: z, d: tea}"),
+		NewGiven([]string{"Tea"}, true))
 	if got, want := summary(leaves), "/a right, /b wrong, /d right"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -57,7 +57,8 @@ func newOutline(s *scenario.Scenario, r *run.Run) outline {
 }
 
 // keptKeys are carried over from the scenario as they stand.
-var keptKeys = []string{"tools", "subagents", "checks", "route", "context", "tool_message", "handle_errors", "remedy_text", "max_retries", "max_turns"}
+var keptKeys = []string{"tools", "subagents", "checks", "route", "context", "tool_message", "handle_errors", "remedy_text", "max_retries",
+	"max_turns"}
 
 func textOrNil(text string) *document.Node {
 	if text == "" {

@@ -41,7 +41,8 @@ const (
 // merge returns the changes with others added. A new text for the same place replaces the old, and examples come last.
 func merge(changes, added []Change) []Change {
 	merged := append(xslices.Filter(changes, func(c Change) bool {
-		return c.Kind == kindExample || !slices.ContainsFunc(added, func(a Change) bool { return a.Kind == c.Kind && a.Path == c.Path && a.output == c.output })
+		return c.Kind == kindExample || !slices.ContainsFunc(added,
+			func(a Change) bool { return a.Kind == c.Kind && a.Path == c.Path && a.output == c.output })
 	}), added...)
 	isExample := func(c Change) bool { return c.Kind == kindExample }
 	return append(xslices.Filter(merged, func(c Change) bool { return !isExample(c) }), xslices.Filter(merged, isExample)...)
@@ -64,7 +65,8 @@ func apply(doc, entry *document.Node, s *scenario.Scenario, changes []Change) (l
 				left = append(left, c)
 			}
 		case c.Path == "/messages":
-			turns := []*document.Node{jsonvalue.Object("role", "user", "content", c.prompt), jsonvalue.Object("role", "assistant", "content", c.answer)}
+			turns := []*document.Node{jsonvalue.Object("role", "user", "content", c.prompt),
+				jsonvalue.Object("role", "assistant", "content", c.answer)}
 			doc.Set("messages", jsonvalue.Array(append(jsonvalue.Items(doc.Get("messages")), turns...)...))
 		case system != nil && system.Kind == document.Object:
 			left = append(left, c)

@@ -29,7 +29,8 @@ const (
 
 const proposerSystem = `You improve the instructions of a model that extracts structured data.
 You are shown its instructions and some of its mistakes. Write a clearer description for each listed field, and a better system prompt.
-State general rules: what belongs in the field, in what form, and when to leave it out. Do not quote the cases. Keep every rule that still holds.
+State general rules: what belongs in the field, in what form, and when to leave it out.
+Do not quote the cases. Keep every rule that still holds.
 Write in the language of the existing instructions.`
 
 // proposalScenario asks for a system prompt, and a description of each field.
@@ -39,7 +40,8 @@ func proposalScenario(prompt string, fields []string) *scenario.Scenario {
 		descriptions.Set(name, jsonvalue.From(text))
 	}
 	closed := func(properties *document.Node, required []string) *document.Node {
-		return jsonvalue.Object("type", "object", "properties", properties, "required", append([]string{}, required...), "additionalProperties", false)
+		return jsonvalue.Object("type", "object", "properties", properties, "required", append([]string{}, required...), "additionalProperties",
+			false)
 	}
 	schema := closed(jsonvalue.Object("descriptions", closed(descriptions, fields), "system", text), []string{"descriptions", "system"})
 	schema.Set("title", document.NewString("Instructions"))
@@ -109,7 +111,8 @@ func (t *tuner) describe(system string, fields []shape.Field, runs []*run.Run) s
 		fmt.Fprintf(&b, "\nInput:\n%s\nMistakes:\n", strings.ToValidUTF8(prompt[:min(len(prompt), maxShownPrompt)], ""))
 		leaves := wrongLeaves(r)
 		for _, l := range leaves[:min(len(leaves), maxShownFields)] {
-			fmt.Fprintf(&b, "- %s: expected %s, got %s\n", l.Field, cmp.Or(xstrings.Excerpt(string(l.Expected)), "nothing"), cmp.Or(xstrings.Excerpt(string(l.Actual)), "nothing"))
+			fmt.Fprintf(&b, "- %s: expected %s, got %s\n", l.Field, cmp.Or(xstrings.Excerpt(string(l.Expected)), "nothing"),
+				cmp.Or(xstrings.Excerpt(string(l.Actual)), "nothing"))
 		}
 	}
 	return b.String()

@@ -74,12 +74,14 @@ func Find(ctx context.Context, runner run.Runner, search Search) (*Result, error
 	base := search.Scenario.For(search.Column)
 	labelled := xslices.Filter(scenario.AllCases(base), func(c scenario.Case) bool { return c.Label != nil })
 	if len(labelled) < fewestCases {
-		return nil, scenario.Errorf(base, "tune needs at least %d labelled cases, and this has %d; give the cases a column of expected values for each field",
+		return nil, scenario.Errorf(base, "tune needs at least %d labelled cases, and this has %d; give the cases a column of expected values "+
+			"for each field",
 			fewestCases, len(labelled))
 	}
 	t := &tuner{Search: search, runner: runner, base: base, budget: &budget.Budget{Limit: search.Budget}}
 	t.writer = column.Column{Model: cmp.Or(search.With, search.Column.Model)}
-	err := cmp.Or(runner.Check(run.Job{Scenario: search.Scenario, Column: search.Column}), runner.Check(run.Job{Scenario: proposalScenario("?", nil), Column: t.writer}))
+	err := cmp.Or(runner.Check(run.Job{Scenario: search.Scenario, Column: search.Column}),
+		runner.Check(run.Job{Scenario: proposalScenario("?", nil), Column: t.writer}))
 	if err != nil {
 		return nil, err
 	}

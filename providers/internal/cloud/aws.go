@@ -64,7 +64,8 @@ func (a *AWS) Authorize(request *http.Request, body []byte) ([]string, error) {
 		service = "bedrock-mantle"
 	}
 	hash := fmt.Sprintf("%x", sha256.Sum256(body))
-	return []string{keys.SecretAccessKey, keys.SessionToken}, v4.NewSigner().SignHTTP(request.Context(), keys, request, hash, service, region, time.Now())
+	return []string{keys.SecretAccessKey, keys.SessionToken}, v4.NewSigner().SignHTTP(request.Context(), keys, request, hash, service, region,
+		time.Now())
 }
 
 // Owns reports whether a key id is that of these credentials.
@@ -77,7 +78,8 @@ func (a *AWS) Owns(ctx context.Context, keyID string) bool {
 func AWSRegionOf(host string) string {
 	service, rest, _ := strings.Cut(host, ".")
 	region, domain, _ := strings.Cut(rest, ".")
-	if !IsName(region) || !slices.Contains([]string{"bedrock-runtime amazonaws.com", "bedrock-runtime-fips amazonaws.com", "bedrock-mantle api.aws"}, service+" "+domain) {
+	if !IsName(region) || !slices.Contains([]string{"bedrock-runtime amazonaws.com", "bedrock-runtime-fips amazonaws.com",
+		"bedrock-mantle api.aws"}, service+" "+domain) {
 		return ""
 	}
 	// Anyone can name a bucket bedrock-runtime, and have it at s3.amazonaws.com.

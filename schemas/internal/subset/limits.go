@@ -37,7 +37,8 @@ func (m Measure) Near(safe, limit int) Feature {
 	f := m.Above(safe)
 	f.find = atRoot(func(s site) []Hit {
 		n := m.Of(s.doc)
-		return s.here(n > safe && n <= limit, fmt.Sprintf("%d %s in one schema (the limit is %d, and a schema at that limit has been refused)", n, m.Unit, limit))
+		return s.here(n > safe && n <= limit, fmt.Sprintf("%d %s in one schema (the limit is %d, and a schema at that limit has been refused)", n,
+			m.Unit, limit))
 	})
 	return f
 }

@@ -42,11 +42,12 @@ func openings(run *engine.Run) (described []string) {
 			request = turn.App.Request
 		}
 		text := describeOffer(request)
-		if turn.Cue == engine.CueStart {
+		switch {
+		case turn.Cue == engine.CueStart:
 			described = append(described, describeMessages(request.Messages)+text)
-		} else if turn.Cue == engine.CueFollowUp {
+		case turn.Cue == engine.CueFollowUp:
 			described = append(described, describeMessages(request.Messages[max(len(request.Messages)-1, 0):])+text)
-		} else if text != offered {
+		case text != offered:
 			described = append(described, text)
 		}
 		offered = text

@@ -48,7 +48,8 @@ func (m *appModel) take(request wire.Request) *recording {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	steps, system := conversation.Steps(request.Messages), collapseSpace(request.System)
-	matches := slices.DeleteFunc(slices.Clone(m.player.byOutline[outline(steps)]), func(r *recording) bool { return !r.accepts(system, steps) })
+	matches := slices.DeleteFunc(slices.Clone(m.player.byOutline[outline(steps)]),
+		func(r *recording) bool { return !r.accepts(system, steps) })
 	if len(matches) == 0 {
 		return nil
 	}

@@ -128,9 +128,10 @@ func shareLongTexts(raw []byte, share func([]byte) string) (parts []part) {
 // stringLength returns the length of a text up to its first quote that is not escaped.
 func stringLength(raw []byte) int {
 	for i := 0; i < len(raw); i++ {
-		if raw[i] == '\\' {
+		switch raw[i] {
+		case '\\':
 			i++
-		} else if raw[i] == '"' {
+		case '"':
 			return i
 		}
 	}

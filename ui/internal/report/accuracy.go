@@ -55,7 +55,8 @@ func WorstFields(tallies []*engine.Tally, width int) (lines []string) {
 			lines = append(lines, fieldMistakes(f, width)...)
 		}
 		if len(fields) > most {
-			lines = append(lines, theme.Muted.Render(fmt.Sprintf("  and in %s, which --json and --csv list", text.Count(len(fields)-most, "more field"))))
+			lines = append(lines, theme.Muted.Render(fmt.Sprintf("  and in %s, which --json and --csv list",
+				text.Count(len(fields)-most, "more field"))))
 		}
 	}
 	return lines

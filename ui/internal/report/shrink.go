@@ -30,7 +30,8 @@ func Shrunk(s engine.Shrunk, width int) []string {
 	}
 	for _, c := range s.Culprits {
 		place := theme.Strong.Render(text.Line(strings.TrimSpace(c.Tool + " " + c.Path)))
-		lines = append(lines, Hang(theme.Bad.Render("  ✗ "), c.Kind+" "+place+"  "+theme.Muted.Render(text.Truncate(text.Line(c.Text), 80)), width)...)
+		lines = append(lines, Hang(theme.Bad.Render("  ✗ "), c.Kind+" "+place+"  "+theme.Muted.Render(text.Truncate(text.Line(c.Text), 80)),
+			width)...)
 	}
 	file := strings.TrimSpace(text.Clean(string(s.Scenario.YAML())))
 	return slices.Concat(lines, []string{"", "This scenario shows it, and needs no other file:", ""}, Indent(4, strings.Split(file, "\n")))

@@ -51,5 +51,6 @@ func tuneConclusion(t *engine.Tuning) string {
 	case t.Stopped == engine.OverBudget:
 		return theme.Bad.Render("No gain yet:") + " the budget ran out after " + spent + ". Raise it to go on."
 	}
-	return theme.Bad.Render("No gain:") + fmt.Sprintf(" no wording did better on the training cases, in %s. Accuracy stays at %s%%.", spent, percent(t.Before))
+	return theme.Bad.Render("No gain:") + fmt.Sprintf(" no wording did better on the training cases, in %s. Accuracy stays at %s%%.", spent,
+		percent(t.Before))
 }

@@ -63,7 +63,8 @@ func (d *Draft) locate(p Part) (key string, value, part *document.Node, err erro
 		}
 	}
 	schema := value
-	if i := slices.IndexFunc(d.Outputs(), func(s *schemas.Schema) bool { return s.Name() == p.Field.Output }); value != nil && len(value.Items) > 0 {
+	if i := slices.IndexFunc(d.Outputs(), func(s *schemas.Schema) bool { return s.Name() == p.Field.Output }); value != nil &&
+		len(value.Items) > 0 {
 		schema = value.At(fmt.Sprint("/", i))
 	}
 	pointer := p.Field.Pointers[0]

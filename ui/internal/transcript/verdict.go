@@ -85,7 +85,8 @@ func (t *Transcript) ended(run *engine.Run) {
 	}
 	// The evidence of any other cause is the reply above.
 	n := len(run.Turns)
-	if (n > 0 && run.Turns[n-1].Reply.Failure != nil || strings.HasPrefix(cause.Code, "app-")) && !strings.Contains(cause.Message, cause.Evidence) {
+	if (n > 0 && run.Turns[n-1].Reply.Failure != nil || strings.HasPrefix(cause.Code, "app-")) &&
+		!strings.Contains(cause.Message, cause.Evidence) {
 		rows = slices.Insert(rows, 1+len(findingRows(cause)), led("  ", text.Head(cause.Evidence, 400), theme.Muted)...)
 	}
 	if run.LangChain != "" {

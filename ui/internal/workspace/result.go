@@ -132,7 +132,8 @@ func TallyOf(r *Result) (t Tally) {
 
 // Plus returns the sum of two tallies.
 func (t Tally) Plus(u Tally) Tally {
-	return Tally{t.Running + u.Running, t.Finished + u.Finished, t.Passed + u.Passed, t.Valid + u.Valid, t.Right + u.Right, t.Leaves + u.Leaves}
+	return Tally{t.Running + u.Running, t.Finished + u.Finished, t.Passed + u.Passed, t.Valid + u.Valid, t.Right + u.Right, t.Leaves +
+		u.Leaves}
 }
 
 // add counts a result n times.

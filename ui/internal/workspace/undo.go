@@ -48,7 +48,7 @@ func (w *Workspace) Undo() (what string, err error) {
 	}
 	// Conversations that were recorded meanwhile stay.
 	w.removeIf(func(c *Column) bool { return c.Origin == "" && !slices.Contains(point.list, c) })
-	w.list = append(point.list, w.Where(func(c *Column) bool { return !slices.Contains(point.list, c) })...)
+	w.list = slices.Concat(point.list, w.Where(func(c *Column) bool { return !slices.Contains(point.list, c) }))
 	for i, c := range point.list {
 		if c.cleared != point.states[i].cleared {
 			c.restore(point.states[i])

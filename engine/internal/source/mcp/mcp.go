@@ -61,7 +61,7 @@ func (c *Client) Refresh() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.current != nil {
-		go c.current.session.Close() //nolint:errcheck // it waits for calls in progress, and they report any failure
+		go c.current.session.Close() // it waits for calls in progress
 		c.current = nil
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 // The size of the terminal in cells, and of a cell and the margin in pixels.
 const (
-	columns, rows         = 124, 28
+	columns, rows         = 112, 22
 	cellWidth, cellHeight = 9, 19
 	margin                = 14
 )
@@ -41,10 +41,10 @@ var strokes = map[string]string{
 func main() {
 	c, err := console.Start(exec.Command(os.Args[1], os.Args[2:]...), columns, rows)
 	check(err)
-	check(c.Await("Press r to run."))
+	check(c.Await("bookings"))
 	_, err = c.Keyboard.WriteString("r")
 	check(err)
-	check(c.Await("passed", "f fix"))
+	check(c.Await("passed"))
 	c.Settle()
 
 	fmt.Printf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-size="15" `+

@@ -116,7 +116,8 @@ func cases(change workspace.Change) (lines []string) {
 		var values []string
 		for _, row := range engine.AlignFields(after.Scenario, after.Case, []*engine.Run{before, after}) {
 			if row.Differs {
-				values = append(values, fmt.Sprintf("  %s  %s → %s", theme.Key.Render(text.Line(row.Path)), report.Value(row.Values[0], cells), report.Value(row.Values[1], cells)))
+				values = append(values, fmt.Sprintf("  %s  %s → %s", theme.Key.Render(text.Line(row.Path)), report.Value(row.Values[0], cells),
+					report.Value(row.Values[1], cells)))
 			}
 		}
 		if len(lines) > most {

@@ -72,6 +72,7 @@ func fold(events []engine.Event, width int) []string {
 		}
 		body = append(body, label+line)
 	}
-	box := frame.Box{Title: theme.Strong.Render("Prompt"), Note: theme.Muted.Render(text.Count(lines, "line")+" · ") + theme.Accent.Render("t") + theme.Muted.Render(" unfolds")}
+	box := frame.Box{Title: theme.Strong.Render("Prompt"), Note: theme.Muted.Render(text.Count(lines, "line")+" · ") +
+		theme.Accent.Render("t") + theme.Muted.Render(" unfolds")}
 	return box.Draw(body, width, len(body)+2)
 }

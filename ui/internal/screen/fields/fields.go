@@ -171,7 +171,8 @@ func overall(w *workspace.Workspace, width int) []string {
 		rows = append(rows, row)
 	}
 	if rows == nil {
-		return append([]string{theme.Muted.Render("No field has been scored. A column of the cases that is named like a field holds its expected value.")},
+		return append([]string{theme.Muted.Render("No field has been scored. A column of the cases that is named like a field holds its " +
+			"expected value.")},
 			report.Comparison(&comparison, width)...)
 	}
 	return append(report.Table(header, rows), report.Comparison(&comparison, width)...)

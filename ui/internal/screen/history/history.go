@@ -84,7 +84,8 @@ func groupItem(runs []sessions.Entry) picker.Item {
 	slices.Sort(causes)
 	slices.Sort(asked)
 	item.Mark = theme.Accent.Render("▸") + " " + theme.Muted.Render(when(runs[0])) + " "
-	item.Detail = fmt.Sprintf("%d of %d passed · %s", passed, len(runs), strings.Join(slices.Concat(slices.Compact(causes), slices.Compact(asked)), " "))
+	item.Detail = fmt.Sprintf("%d of %d passed · %s", passed, len(runs),
+		strings.Join(slices.Concat(slices.Compact(causes), slices.Compact(asked)), " "))
 	return item
 }
 

@@ -78,7 +78,8 @@ func (s *Screen) welcome(width int) []string {
 		what = text.Count(len(w.Cases()), "case")
 	}
 	key := func(name, purpose string) string { return theme.Selected.Render(" "+name+" ") + " " + purpose + "   " }
-	lines := []string{" " + key("r", "runs "+what+" on "+text.Count(len(w.Own()), "model")) + key("m", "chooses models") + key("I", "edits the inputs")}
+	lines := []string{" " + key("r", "runs "+what+" on "+text.Count(len(w.Own()), "model")) + key("m", "chooses models") +
+		key("I", "edits the inputs")}
 	if reachable := s.Reachable(); reachable != "" {
 		lines = append(lines, " "+reachable)
 	}

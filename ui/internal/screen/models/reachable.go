@@ -59,5 +59,6 @@ func (m *Picker) Reachable() string {
 	if found == nil {
 		return theme.Muted.Render("These are simulated. For real models, put a key in ./.env or start Ollama.")
 	}
-	return theme.Muted.Render("These are simulated. You can reach ") + theme.Good.Render(text.Line(strings.Join(found, ", "))) + theme.Muted.Render(".")
+	return theme.Muted.Render("These are simulated. You can reach ") + theme.Good.Render(text.Line(strings.Join(found, ", "))) +
+		theme.Muted.Render(".")
 }

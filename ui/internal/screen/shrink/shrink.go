@@ -34,8 +34,10 @@ func Open(host screen.Host, w *workspace.Workspace, launcher *launch.Launcher, f
 			return screen.Unless(result != nil && result.Scenario != nil, "There is no small scenario yet.")
 		}
 		view.Extra = []screen.KeyGroup{screen.Group("Shrink",
-			screen.Bind("w", "save", "Write the small scenario to a file", func() { save(host, s.Name(), result.Scenario) }).Needs(hasScenario).Footer(),
-			screen.Bind("y", "copy", "Copy the small scenario", func() { host.Copy("the scenario", string(result.Scenario.YAML())) }).Needs(hasScenario).Footer(),
+			screen.Bind("w", "save", "Write the small scenario to a file",
+				func() { save(host, s.Name(), result.Scenario) }).Needs(hasScenario).Footer(),
+			screen.Bind("y", "copy", "Copy the small scenario",
+				func() { host.Copy("the scenario", string(result.Scenario.YAML())) }).Needs(hasScenario).Footer(),
 		)}
 		search := engine.ShrinkSearch{Scenario: s, Column: failure.Settings, Case: failure.Case(), OnProgress: func(so engine.Shrunk) {
 			host.Post(func() { view.Update(theme.Accent.Render(report.ShrinkProgress(so))) })
@@ -52,7 +54,8 @@ func Open(host screen.Host, w *workspace.Workspace, launcher *launch.Launcher, f
 }
 
 func save(host screen.Host, name string, scenario *document.Node) {
-	dialog.AskPath(host, "Save the small scenario", "It runs as it is, and needs no other file.", name+"-small.yaml", func(path string) (func(), error) {
-		return func() { host.Notify("Wrote " + path + ".") }, document.Write(path, scenario.YAML(), 0o644)
-	})
+	dialog.AskPath(host, "Save the small scenario", "It runs as it is, and needs no other file.", name+"-small.yaml",
+		func(path string) (func(), error) {
+			return func() { host.Notify("Wrote " + path + ".") }, document.Write(path, scenario.YAML(), 0o644)
+		})
 }

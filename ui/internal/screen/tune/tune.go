@@ -37,7 +37,8 @@ func Open(host screen.Host, w *workspace.Workspace, launcher *launch.Launcher) {
 	)}
 	columns := []engine.Column{t.column}
 	launcher.Prepare(w.Draft().Scenario, columns, func(s *engine.Scenario) {
-		launcher.ConfirmSpend("Search for better wordings?", engine.DefaultTuneBudget, launch.Models(s, columns), func() { t.start(launcher.Runner(), s) })
+		launcher.ConfirmSpend("Search for better wordings?", engine.DefaultTuneBudget, launch.Models(s, columns),
+			func() { t.start(launcher.Runner(), s) })
 	})
 }
 
