@@ -153,3 +153,11 @@ func TestEveryKindOfRunExports(t *testing.T) {
 		}
 	}
 }
+
+func TestTheHTMLGridHasOneColumnForEachModel(t *testing.T) {
+	got := export(t, simulate(t, parcel+"cases: [{name: a}, {name: b}]\n", "sim:good", "sim:drifts"), "html", nil)
+	_, grid, _ := strings.Cut(got, `<table class="grid">`)
+	if header, _, _ := strings.Cut(grid, "</tr>"); strings.Count(header, "sim:") != 2 {
+		t.Errorf("the grid's header is %s", header)
+	}
+}

@@ -19,7 +19,7 @@ func readFile(t *testing.T, name string, content []byte) (cases string, warnings
 	t.Helper()
 	schema, _ := document.Parse("", []byte(`{properties: {code: {type: string}, total: {type: number}, guests: {type: integer},
 		vip: {type: boolean}, day: {type: string, format: date}, host: {properties: {first_name: {type: string}}},
-		tags: {items: {type: string}}}}`))
+		tags: {items: {type: string}}, meal: {type: string, enum: [lunch, dinner]}}}`))
 	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
@@ -48,6 +48,7 @@ func TestEveryFormReadsAlike(t *testing.T) {
 		"excel.csv": "\ufeffsep=;\r\nMarch;;\r\n;;\r\nCase;Text ;CODE;expect.total;Vip;Day;\r\na;长沙, two;007;1.234," +
 			"5;TRUE;2026-03-01;\r\n;;\r\n",
 		"thousands.tsv":  "case\ttext\tcode\ttotal\tvip\tday\na\t长沙, two\t007\t1,234.5\t是\t2026-03-01\n",
+		"old-mac.csv":    "case,text,code,total,vip,day\ra,\"长沙, two\",007,1234.5,true,2026-03-01\r",
 		"formatted.xlsx": workbook.String(),
 		"c.jsonl":        "\n" + record + "\n",
 		"c.json":         "[" + record + "]",
@@ -87,5 +88,14 @@ func TestBadFilesAreRefusedWithTheirPlace(t *testing.T) {
 		if _, _, err := readFile(t, "c.csv", []byte(content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", content, err, want)
 		}
+	}
+}
+
+func TestRowsThatCannotBeMeantAreWarnedOf(t *testing.T) {
+	got, warnings, err := readFile(t, "c.csv", []byte("case,text,meal\na,x,DINNER\nb,y,supper\nTotal,,\n"))
+	said := strings.Join(warnings, "\n")
+	if err != nil || !strings.Contains(got, `"meal":"dinner"`) || len(warnings) != 2 ||
+		!strings.Contains(said, `row 3, column meal: "supper" is not one`) || !strings.Contains(said, "row 4") {
+		t.Errorf("got %s, %q, %v", got, warnings, err)
 	}
 }

@@ -3,6 +3,7 @@ package casefile
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/shape"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
@@ -97,4 +99,26 @@ func date(stored, format string) string {
 		return ""
 	}
 	return moment.Format(layout)
+}
+
+// asChoice gives an expected value the spelling of the enum value that it stands for, and warns if it stands for none.
+func (r *reader) asChoice(value *document.Node, field *shape.Shape, row int, column string) *document.Node {
+	choices := field.Choices()
+	if value.Kind != document.String || len(choices) == 0 || slices.ContainsFunc(choices, value.Equal) {
+		return value
+	}
+	plain := func(n *document.Node) string { return strings.ToLower(norm.NFKC.String(n.Text)) }
+	if alike := xslices.Filter(choices, func(c *document.Node) bool { return plain(c) == plain(value) }); len(alike) == 1 {
+		return alike[0].Clone()
+	}
+	r.warnAt(row, column, "%q is not one of the field's values, so no valid answer has it; correct the cell", xstrings.Excerpt(value.Text))
+	return value
+}
+
+// warnAt keeps the first few warnings about rows.
+func (r *reader) warnAt(row int, column, format string, args ...any) {
+	const most = 5
+	if len(r.warnings) < most {
+		r.warnings = append(r.warnings, r.errorAt(row, column, format, args...).Error())
+	}
 }

@@ -173,10 +173,16 @@ func (r *reader) caseOf(row row) (*document.Node, error) {
 			if err != nil {
 				return nil, r.errorAt(row.number, cell.column, "%v", err)
 			}
-			setField(fields, m.field, value)
+			setField(fields, m.field, r.asChoice(value, m.shape, row.number, cell.column))
 		case m.key != "" && (m.key != "name" || c.Get("name") == nil || cell.column != "name"):
 			r.setKey(c, m.key, cell.value)
 		}
+	}
+	hasText := func(m document.Member) bool {
+		return m.Value.Kind != document.String || !xstrings.IsBlank(m.Value.Text)
+	}
+	if len(variables.Members) > 0 && !slices.ContainsFunc(variables.Members, hasText) && c.Get("files") == nil && c.Get("prompt") == nil {
+		r.warnAt(row.number, "", "the cells that the prompt uses are empty; delete the row if it is a total or a note")
 	}
 	if len(fields.Members) > 0 {
 		c.Set("fields", fields)

@@ -32,6 +32,9 @@ func (r *reader) delimited() ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !bytes.ContainsRune(text, '\n') { // as Excel for Mac once saved it
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	delimiters := []rune{',', ';', '\t'}
 	if strings.EqualFold(filepath.Ext(r.path), ".tsv") {
 		slices.Reverse(delimiters)

@@ -31,7 +31,7 @@ func gridOf(runs []*engine.Run, tables []*table) *grid {
 	var totals []*engine.Tally
 	columns, cells := map[string]int{}, map[string]map[int]*engine.Tally{}
 	for _, run := range runs {
-		key := modelName(run) + "\n" + settings(run)
+		key := modelName(run) + "\n" + settings(&engine.Run{Column: run.Column})
 		if _, ok := columns[key]; !ok {
 			columns[key], totals = len(totals), append(totals, new(engine.Tally))
 		}
@@ -90,7 +90,7 @@ func scoreRows(all *engine.Tally, totals []*engine.Tally) []gridRow {
 			if whole == 0 {
 				return gridCell{}
 			}
-			return gridCell{Text: fmt.Sprintf("%d/%d · %d%%", right, whole, 100*right/whole)}
+			return gridCell{Text: fmt.Sprintf("%d/%d · %.0f%%", right, whole, 100*float64(right)/float64(whole))}
 		})}
 	}
 	rows := []gridRow{row("passed", func(t *engine.Tally) (int, int) { return t.Passed, t.Judged() })}
