@@ -98,10 +98,11 @@ func (p *playground) reloaded(from, next *scenarioedit.Draft, err error) {
 		p.reload() // an edit came in between, and must be applied too
 		return
 	}
+	inputs := w.Inputs()
 	switch w.Reloaded(next, err); {
 	case err != nil:
 		p.shell.Hint(err.Error())
-	case slices.Equal(from.JSON(), next.JSON()):
+	case slices.Equal(from.JSON(), next.JSON()) && inputs == w.Inputs():
 	case len(next.Edited()) > 0:
 		p.shell.Notify("Reloaded, and kept your edits to " + strings.Join(next.Edited(), ", ") + ".")
 	default:

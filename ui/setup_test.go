@@ -139,6 +139,15 @@ func TestCommandsRunOnlyAfterAYesThatShowsThem(t *testing.T) {
 	u.waitsFor("Reloaded").presses("r").sees("Run this code?", "touch second")
 }
 
+func TestAChangeInTheCodeThatAScenarioNamesIsNoticed(t *testing.T) {
+	p := newPlace(t)
+	p.write("models.ts", "export const Report = {}")
+	p.write("s.yaml", "prompt: Go.\nschema: models.ts:Report\n")
+	u := p.open("s.yaml").seesNo("Reloaded")
+	p.write("models.ts", "export const Report = {type: 'object'}")
+	u.waitsFor("Reloaded from disk")
+}
+
 type transport func(*http.Request) (*http.Response, error)
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) { return t(r) }

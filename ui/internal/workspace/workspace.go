@@ -13,6 +13,7 @@ import (
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/schemas/document"
+	"github.com/schemaplay/schemaplay/ui/internal/find"
 	"github.com/schemaplay/schemaplay/ui/internal/scenarioedit"
 )
 
@@ -198,8 +199,22 @@ func (w *Workspace) setDraft(d *scenarioedit.Draft) {
 	}
 	own.Kind = document.Array
 	inputs.Set("models", own)
-	w.inputs = maphash.Bytes(inputsSeed, inputs.JSON())
+	w.inputs = maphash.Bytes(inputsSeed, appendCode(inputs.JSON(), d.Scenario))
 }
+
+// appendCode appends the code that a scenario names, since what that gives is not known until it runs.
+func appendCode(text []byte, s *engine.Scenario) []byte {
+	for _, file := range s.Files() {
+		if find.CodeFile(file+":") != "" {
+			code, _ := document.Read(file) // a run reports a file that cannot be read
+			text = append(text, code...)
+		}
+	}
+	return text
+}
+
+// Inputs identifies what the models would be asked. It changes with every edit that makes a result stale.
+func (w *Workspace) Inputs() uint64 { return w.inputs }
 
 // Refresh brings the columns up to date with the scenario, and calls OnChange.
 func (w *Workspace) Refresh() {
