@@ -180,13 +180,13 @@ func (m *model) try(ctx context.Context, a *attempt, body []byte, options AskOpt
 		return
 	}
 	defer response.Body.Close()
-	reply := io.Reader(response.Body)
 	heard()
-	var from io.Reader = heardReader{reply, heard}
+	var from io.Reader = heardReader{response.Body, heard}
 	if options.OnBody != nil && a.Status == http.StatusOK {
+		contentType := response.Header.Get("Content-Type")
 		from = &relay{from: from, to: func(piece []byte) {
 			masked, _ := a.secrets.maskBytes(piece)
-			options.OnBody(response.Header.Get("Content-Type"), masked)
+			options.OnBody(contentType, masked)
 		}}
 	}
 	source := a.read(ctx, from, options.OnDelta)
