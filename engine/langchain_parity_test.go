@@ -59,8 +59,9 @@ func TestParityWithLangChain(t *testing.T) {
 				t.Errorf("LangChain ended in %s %s, and we in %s %s: %s", script.Ends, ending.Value, run.Status, run.Value, run.LangChain)
 			}
 			// Where the raw client fails on LangChain's last reply, it must foretell the end.
+			// Its auto may choose another strategy, and the scripted replies then answer another request.
 			raw := server.play(t, &runner, n, Raw)
-			if raw.Status == Fail && len(raw.Turns) == len(theirs) && !endsAlike(script, ending, raw) {
+			if raw.Status == Fail && raw.Strategy == run.Strategy && len(raw.Turns) == len(theirs) && !endsAlike(script, ending, raw) {
 				t.Errorf("LangChain ended in %s, and the raw client says: %s", script.Ends, raw.LangChain)
 			}
 		})

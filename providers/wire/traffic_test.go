@@ -69,7 +69,7 @@ func (r recording) check(t *testing.T, reply wire.Reply) {
 	got.Text, got.Reasoning, got.InputTokens, got.OutputTokens = reply.Text, reply.Reasoning, reply.InputTokens, reply.OutputTokens
 	got.Error, got.Calls = "", []recordedCall{}
 	if reply.Failure != nil {
-		got.Error = reply.Failure.Message
+		got.Error, _, _ = strings.Cut(reply.Failure.Message, " It wrote: ") // Groq's failed_generation follows its message
 	}
 	for _, call := range reply.Calls {
 		got.Calls = append(got.Calls, recordedCall{call.Name, parsed(call.Arguments)})
