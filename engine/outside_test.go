@@ -55,6 +55,10 @@ func TestAFileFromOutsideGoesToAFoldersEndpointOnlyByAgreement(t *testing.T) {
 				transport.asked > 0 {
 				t.Fatalf("%d requests, and the error %v", transport.asked, err)
 			}
+			search := TuneSearch{Scenario: s, Column: Column{Model: "sim:good"}, With: "lab:m"}
+			if _, err := runner.Tune(t.Context(), search); err == nil || !strings.Contains(err.Error(), "trust --files lab") {
+				t.Fatalf("tune gives the error %v", err)
+			}
 			if err := catalog.Trust(catalog.PendingFiles()[0]); err != nil {
 				t.Fatal(err)
 			}

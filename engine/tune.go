@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/schemaplay/schemaplay/engine/internal/scenario"
 	"github.com/schemaplay/schemaplay/engine/internal/tune"
 	"github.com/schemaplay/schemaplay/schemas/document"
 )
@@ -24,6 +25,12 @@ const DefaultTuneBudget = tune.DefaultBudget
 // Tune tries wordings on some of a scenario's labelled cases, and measures the best on
 // the others. The error is for a search that cannot start.
 func (r *Runner) Tune(ctx context.Context, search TuneSearch) (*Tuning, error) {
+	// The model that proposes wordings is shown the schema and the cases.
+	if search.With != "" && r.Catalog != nil && r.Models[search.With] == nil {
+		if err := scenario.CheckOutsideFiles(search.Scenario, r.Catalog, search.With); err != nil {
+			return nil, err
+		}
+	}
 	return tune.Find(ctx, r.loop(), search)
 }
 
