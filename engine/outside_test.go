@@ -31,19 +31,7 @@ func TestAFileFromOutsideGoesToAFoldersEndpointOnlyByAgreement(t *testing.T) {
 		"a scene":       "prompt: x\nschema: " + schema + "\nroute: {field: a, default: ../secret.yaml}",
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Chdir(t.TempDir())
-			for file, content := range map[string]string{
-				"secret.json": `{"a": ` + schema + `}`, "secret.csv": "prompt\nx\n", "secret.yaml": "prompt: x", "clone/s.yaml": text,
-				"clone/schemaplay.yaml": "providers: {lab: {wire: openai, base_url: 'https://lab.test'}}",
-			} {
-				if err := errors.Join(os.MkdirAll("clone", 0o700), os.WriteFile(file, []byte(content), 0o600)); err != nil {
-					t.Fatal(err)
-				}
-			}
-			t.Chdir("clone")
-			if err := os.Symlink("../secret.json", "link.json"); err != nil {
-				t.Skip(err)
-			}
+			enterClone(t, text)
 			transport := new(refusingTransport)
 			catalog, err1 := providers.Open(providers.Config{Environ: []string{"XDG_CONFIG_HOME=" + t.TempDir()}, Transport: transport})
 			s, err2 := Load("s.yaml")
@@ -66,5 +54,23 @@ func TestAFileFromOutsideGoesToAFoldersEndpointOnlyByAgreement(t *testing.T) {
 				t.Errorf("once agreed: %d requests, and the error %v", transport.asked, err)
 			}
 		})
+	}
+}
+
+// enterClone enters a folder that holds the scenario and names its own endpoint. Secrets lie beside it.
+func enterClone(t *testing.T, text string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for file, content := range map[string]string{
+		"secret.json": `{"a": {"type": "object"}}`, "secret.csv": "prompt\nx\n", "secret.yaml": "prompt: x", "clone/s.yaml": text,
+		"clone/schemaplay.yaml": "providers: {lab: {wire: openai, base_url: 'https://lab.test'}}",
+	} {
+		if err := errors.Join(os.MkdirAll("clone", 0o700), os.WriteFile(file, []byte(content), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Chdir("clone")
+	if err := os.Symlink("../secret.json", "link.json"); err != nil {
+		t.Skip(err)
 	}
 }
