@@ -96,20 +96,22 @@ func modelName(run *engine.Run) string {
 	return name
 }
 
-// settings describes how a run was asked, as in "tool strategy, strict, instruct".
+// settings describes how a run was asked, as in "tool strategy, strict, instruct, case a".
 func settings(run *engine.Run) string {
-	words := []string{string(run.Strategy) + " strategy"}
-	if run.Strict != nil && *run.Strict {
+	return columnSettings(run.Column) + when(run.Case != "", ", case "+run.Case)
+}
+
+// columnSettings is the part of [settings] that all of a column's runs share.
+func columnSettings(c engine.Column) string {
+	words := []string{string(c.Strategy) + " strategy"}
+	if c.Strict != nil && *c.Strict {
 		words = append(words, "strict")
 	}
-	if run.Client != engine.Raw {
-		words = append(words, string(run.Client)+" client")
+	if c.Client != engine.Raw {
+		words = append(words, string(c.Client)+" client")
 	}
-	for _, remedy := range run.Remedies {
+	for _, remedy := range c.Remedies {
 		words = append(words, string(remedy))
-	}
-	if run.Case != "" {
-		words = append(words, "case "+run.Case)
 	}
 	return strings.Join(words, ", ")
 }

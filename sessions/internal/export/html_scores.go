@@ -31,7 +31,7 @@ func gridOf(runs []*engine.Run, tables []*table) *grid {
 	var totals []*engine.Tally
 	columns, cells := map[string]int{}, map[string]map[int]*engine.Tally{}
 	for _, run := range runs {
-		key := modelName(run) + "\n" + settings(&engine.Run{Column: run.Column})
+		key := modelName(run) + "\n" + columnSettings(run.Column)
 		if _, ok := columns[key]; !ok {
 			columns[key], totals = len(totals), append(totals, new(engine.Tally))
 		}

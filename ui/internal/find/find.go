@@ -62,7 +62,7 @@ func contents(path, ext string) []File {
 		return []File{{path, Session}}
 	case info.Size() > maxSize:
 		return nil
-	case CodeFile(path+":") != "":
+	case IsCode(path):
 		return classes(path)
 	}
 	if kind := KindOf(path); kind == Scenario || kind == Schema {

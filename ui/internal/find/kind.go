@@ -56,6 +56,9 @@ func CodeFile(ref string) string {
 	return ""
 }
 
+// IsCode reports whether a path names a file of Python, JavaScript or TypeScript.
+func IsCode(path string) bool { return CodeFile(path+":") != "" }
+
 // ImportsCode reports whether a scenario lacks schemas, prompts or tools until it is prepared.
 func ImportsCode(s *engine.Scenario) bool {
 	return slices.ContainsFunc(s.Commands(), func(c string) bool { return CodeFile(c) != "" || strings.HasPrefix(c, "mcp ") })

@@ -205,7 +205,7 @@ func (w *Workspace) setDraft(d *scenarioedit.Draft) {
 // appendCode appends the code that a scenario names, since what that gives is not known until it runs.
 func appendCode(text []byte, s *engine.Scenario) []byte {
 	for _, file := range s.Files() {
-		if find.CodeFile(file+":") != "" {
+		if find.IsCode(file) {
 			code, _ := document.Read(file) // a run reports a file that cannot be read
 			text = append(text, code...)
 		}
