@@ -22,9 +22,10 @@ type platform struct {
 var cloudSecrets = []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"}
 
 const (
-	bedrockKey      = "AWS_BEARER_TOKEN_BEDROCK"
-	bedrockBaseVar  = "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"
-	googleCredsFile = "GOOGLE_APPLICATION_CREDENTIALS"
+	bedrockKey       = "AWS_BEARER_TOKEN_BEDROCK"
+	bedrockBaseVar   = "AWS_ENDPOINT_URL_BEDROCK_RUNTIME"
+	googleCredsFile  = "GOOGLE_APPLICATION_CREDENTIALS"
+	googleProjectVar = "GOOGLE_CLOUD_PROJECT"
 )
 
 var awsRegionVars = []string{"AWS_REGION", "AWS_DEFAULT_REGION"}
@@ -40,7 +41,7 @@ func cloudPresets() []preset {
 		models: []string{"openai.gpt-oss-120b"},
 	}, {
 		name: "vertex", wire: wire.Gemini, keyHeader: authorization,
-		platform: onGoogle("google", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"),
+		platform: onGoogle("google", googleProjectVar, "GOOGLE_CLOUD_LOCATION"),
 		models:   []string{"gemini-3-flash-preview"},
 	}, {
 		name: "vertex-anthropic", wire: wire.Anthropic, keyHeader: authorization, dialect: wire.Dialect{Vertex: true},
@@ -76,7 +77,7 @@ func onAWS(format string) *platform {
 func onGoogle(publisher, projectVar, locationVar string) *platform {
 	return &platform{
 		address: func(env environment) (string, error) {
-			project, err1 := env.place("", projectVar, "GOOGLE_CLOUD_PROJECT")
+			project, err1 := env.place("", projectVar, googleProjectVar)
 			location, err2 := env.place("global", locationVar)
 			return fmt.Sprintf("https://%s/v1/projects/%s/locations/%s/publishers/%s", cloud.VertexHost(location), project, location,
 				publisher), cmp.Or(err1, err2)

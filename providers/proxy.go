@@ -51,6 +51,8 @@ type Upstream struct {
 	transport http.RoundTripper
 	// redirect is set if the program's paths are already the provider's, and its keys are stand-ins.
 	redirect *Redirect
+	// takesGoogleToken is set for a redirect to Vertex AI, or to an endpoint that the shell names.
+	takesGoogleToken bool
 }
 
 // Upstream returns a provider as the destination of requests that have its wire's usual paths.
@@ -110,6 +112,7 @@ func (in *Incoming) Refuse(status int, message string) {
 // chat it calls onDelta, which may be nil, and then seen.
 func (in *Incoming) Forward(onDelta func(wire.Delta), seen func(wire.Exchange)) {
 	u := in.upstream
+	request, err := in.outgoing()
 	a := &attempt{Exchange: in.Exchange, endpoint: u.endpoint, secrets: u.catalog.secrets.with(in.keys...)}
 	if in.Route != "" {
 		defer func() {
@@ -117,7 +120,6 @@ func (in *Incoming) Forward(onDelta func(wire.Delta), seen func(wire.Exchange)) 
 			seen(a.Exchange)
 		}()
 	}
-	request, err := in.outgoing()
 	if err != nil {
 		a.fail(&wire.Failure{Kind: wire.Untrusted, Message: err.Error()})
 		in.Refuse(http.StatusForbidden, err.Error())
@@ -206,7 +208,7 @@ func (in *Incoming) outgoing() (*http.Request, error) {
 			request.Header[name] = values
 		}
 	}
-	return request, u.signAgain(request, in.body)
+	return request, cmp.Or(u.signAgain(request, in.body), in.withRealGoogleToken(request))
 }
 
 // address returns the URL that a request goes to.

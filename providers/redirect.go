@@ -31,6 +31,8 @@ type Redirect struct {
 	// byWire holds the destination of each wire, for a program that uses SCHEMAPLAY_URL.
 	byWire   map[wire.Codec]*Upstream
 	realKeys *strings.Replacer
+	// googleFile is the stand-in for Google's credentials file, if there is one.
+	googleFile string
 }
 
 // sdkVariables returns the base URLs that the vendors' SDKs read, each with its default.
@@ -63,11 +65,16 @@ type sdkVariable struct {
 var sdkKeys = []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"}
 
 // Redirect returns the environment for a program whose proxy listens at an address such as http://127.0.0.1:5000.
-func (c *Catalog) Redirect(proxyURL string) *Redirect {
+// Close it once the program has ended.
+func (c *Catalog) Redirect(proxyURL string) (*Redirect, error) {
 	r := &Redirect{catalog: c, proxy: proxyURL, secret: strings.ToLower(rand.Text()), byWire: map[wire.Codec]*Upstream{}}
 	changed := map[string]string{"SCHEMAPLAY_URL": proxyURL + "/" + r.secret + "/any"}
 	r.redirectURLs(changed)
 	r.replaceKeys(changed)
+	if err := r.replaceGoogleCredentials(changed); err != nil {
+		r.Close()
+		return nil, fmt.Errorf("cannot write a stand-in for %s: %w", googleCredsFile, err)
+	}
 	if c.env.inShell("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy").value != "" {
 		bypass := strings.TrimPrefix(c.env.inShell("no_proxy", "NO_PROXY").value+",127.0.0.1", ",")
 		changed["NO_PROXY"], changed["no_proxy"] = bypass, bypass
@@ -80,7 +87,7 @@ func (c *Catalog) Redirect(proxyURL string) *Redirect {
 	for _, name := range slices.Sorted(maps.Keys(changed)) {
 		r.Environ = append(r.Environ, name+"="+changed[name])
 	}
-	return r
+	return r, nil
 }
 
 func (r *Redirect) redirectURLs(changed map[string]string) {
@@ -128,7 +135,8 @@ func (r *Redirect) add(base *url.URL, fromShell bool, codec wire.Codec) string {
 	} else if cloud.IsVertexHost(base.Hostname()) {
 		e.needsTrust = false
 	}
-	r.upstreams = append(r.upstreams, &Upstream{catalog: c, endpoint: e, transport: c.transport, redirect: r})
+	r.upstreams = append(r.upstreams, &Upstream{catalog: c, endpoint: e, transport: c.transport, redirect: r,
+		takesGoogleToken: fromShell || cloud.IsVertexHost(base.Hostname())})
 	return fmt.Sprintf("%s/%s/%d%s", r.proxy, r.secret, len(r.upstreams)-1, strings.TrimSuffix(base.EscapedPath(), "/"))
 }
 
@@ -200,10 +208,16 @@ func (r *Redirect) withRealKeys(request *http.Request) *http.Request {
 	return request
 }
 
-// Receive reads one of the program's requests. If it cannot, it answers with an error and returns nil.
+// Receive reads one of the program's requests. It returns nil if it has answered the
+// request itself, with a stand-in token or an error.
 func (r *Redirect) Receive(w http.ResponseWriter, request *http.Request) *Incoming {
 	parts := append(strings.SplitN(request.URL.RequestURI(), "/", 4), "", "", "")
 	secret, place, route := parts[1], parts[2], "/"+parts[3]
+	isOwn := subtle.ConstantTimeCompare([]byte(secret), []byte(r.secret)) == 1
+	if isOwn && place == googleTokenRoute {
+		r.sendGoogleToken(w)
+		return nil
+	}
 	codec, below, _ := wire.Route(route)
 	var upstream *Upstream
 	if i, err := strconv.Atoi(place); err == nil && i >= 0 && i < len(r.upstreams) {
@@ -216,7 +230,7 @@ func (r *Redirect) Receive(w http.ResponseWriter, request *http.Request) *Incomi
 		route = base + route
 	}
 	target, err := url.ParseRequestURI(route)
-	if err != nil || upstream == nil || subtle.ConstantTimeCompare([]byte(secret), []byte(r.secret)) != 1 {
+	if err != nil || upstream == nil || !isOwn {
 		http.Error(w, "schemaplay: this proxy serves only the app that it started, at the base URLs that it set", http.StatusNotFound)
 		return nil
 	}

@@ -95,7 +95,12 @@ func (r Runner) Run(ctx context.Context, job run.Job, watch func(run.Event)) (*r
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the app's proxy: %w", err)
 	}
-	redirect := r.Catalog.Redirect("http://" + listener.Addr().String())
+	defer listener.Close()
+	redirect, err := r.Catalog.Redirect("http://" + listener.Addr().String())
+	if err != nil {
+		return nil, err
+	}
+	defer redirect.Close()
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	silence := newWatchdog(cmp.Or(p.Column.Options.Timeout, column.DefaultSilence), func() { stop(stopReason(finding.Timeout)) })

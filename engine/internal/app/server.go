@@ -32,7 +32,6 @@ func serve(ctx context.Context, listener net.Listener, handle http.HandlerFunc) 
 	go server.Serve(listener) //nolint:errcheck // It fails only once it is closed.
 	return func() {
 		server.Close()
-		listener.Close()
 		requests.Lock()
 	}
 }
