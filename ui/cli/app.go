@@ -26,6 +26,18 @@ func splitApp(cmd *cobra.Command, args []string) (own, app []string) {
 	return args[:dash], args[dash:]
 }
 
+// followFinalJSON handles an app's command that ends in --json, which may be meant for the
+// app or for schemaplay. The app always gets it. If a program is reading the report,
+// and no --json comes before "--", the report is JSON too.
+func (inv *invocation) followFinalJSON(cmd *cobra.Command, args []string) error {
+	flag := cmd.Flags().Lookup("json")
+	if flag == nil || flag.Changed || inv.width > 0 || cmd.ArgsLenAtDash() < 0 || len(args) == 0 || args[len(args)-1] != "--json" {
+		return nil
+	}
+	inv.logf("The command ends in --json, so the report is JSON too. For text, put --json=false before --.")
+	return flag.Value.Set("true")
+}
+
 func isApp(words []string) bool {
 	if _, err := exec.LookPath(words[0]); err == nil && !isDataFile(words[0]) {
 		return true

@@ -32,6 +32,7 @@ an error (key, quota, network) or an interruption.`,
 	}
 	root.SetVersionTemplate("schemaplay {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
+	root.PersistentPreRunE = inv.followFinalJSON
 	root.PersistentFlags().BoolVar(&inv.allowExec, "allow-exec", false, "let a scenario run the commands, code and MCP servers that it names")
 
 	inv.setPlaygroundAsDefault(root)
