@@ -101,6 +101,23 @@ func TestAnAppGetsAStandInForGoogleCredentials(t *testing.T) {
 	}
 }
 
+func TestAnAppsVertexRequestsReachTheirLocation(t *testing.T) {
+	const route = "/v1/projects/lab/locations/europe-west4/publishers/google/models/m:generateContent"
+	d := newSandbox(t, nil)
+	env := startRedirect(t, d.open())
+	for _, name := range []string{"GOOGLE_VERTEX_BASE_URL", "GOOGLE_GEMINI_BASE_URL"} {
+		if !strings.HasSuffix(env[name], ".googleapis.com") {
+			t.Errorf("Google's Python library would take %s for a gateway, and send no route", env[name])
+		}
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, env[name]+route, nil)
+		must(t, err)
+		response, err := http.DefaultClient.Do(request)
+		must(t, err)
+		response.Body.Close()
+		wantAll(t, d.last().url, "https://europe-west4-aiplatform.googleapis.com"+route)
+	}
+}
+
 // startRedirect runs an app's proxy, which passes each request on, and returns the app's environment.
 func startRedirect(t *testing.T, c *providers.Catalog) map[string]string {
 	t.Helper()

@@ -50,7 +50,7 @@ func sdkVariables(env environment) []sdkVariable {
 			[]wire.Codec{wire.Anthropic}},
 		{[]string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, "https://api.openai.com/v1", []wire.Codec{wire.OpenAI, wire.OpenAIResponses}},
 		{[]string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"}, "https://api.anthropic.com", []wire.Codec{wire.Anthropic}},
-		{[]string{"GOOGLE_GEMINI_BASE_URL"}, "https://generativelanguage.googleapis.com", []wire.Codec{wire.Gemini, wire.GeminiInteractions}},
+		{[]string{"GOOGLE_GEMINI_BASE_URL"}, "https://" + geminiHost, []wire.Codec{wire.Gemini, wire.GeminiInteractions}},
 		{[]string{"OLLAMA_HOST"}, "http://localhost:11434", []wire.Codec{wire.Ollama}},
 	}
 }
@@ -122,6 +122,15 @@ func (r *Redirect) redirectURLs(changed map[string]string) {
 
 // add returns the URL that stands for a base URL. It ends in the same path, which some libraries look at.
 func (r *Redirect) add(base *url.URL, fromShell bool, codec wire.Codec) string {
+	place := strconv.Itoa(len(r.upstreams))
+	if isGooglesHost(base) { // Google's Python library leaves out Vertex's route unless the URL ends in .googleapis.com
+		place += "." + base.Hostname()
+	}
+	r.upstreams = append(r.upstreams, r.newUpstream(base, fromShell, codec))
+	return fmt.Sprintf("%s/%s/%s%s", r.proxy, r.secret, place, strings.TrimSuffix(base.EscapedPath(), "/"))
+}
+
+func (r *Redirect) newUpstream(base *url.URL, fromShell bool, codec wire.Codec) *Upstream {
 	c := r.catalog
 	e := &endpoint{name: "app", preset: preset{wire: codec}, base: base, needsTrust: !fromShell && !isLoopback(base)}
 	if known := c.endpointAt(base); known != nil {
@@ -130,14 +139,13 @@ func (r *Redirect) add(base *url.URL, fromShell bool, codec wire.Codec) string {
 			e.needsTrust = false
 		}
 	}
+	isVertex := cloud.IsVertexHost(base.Hostname())
 	if bedrock := findPreset("bedrock"); codec == wire.Bedrock && bedrock.isOwnOrigin(base, c.env) {
 		e.name, e.preset, e.usesCloud, e.needsTrust = bedrock.name, *bedrock, true, false
-	} else if cloud.IsVertexHost(base.Hostname()) {
+	} else if isVertex {
 		e.needsTrust = false
 	}
-	r.upstreams = append(r.upstreams, &Upstream{catalog: c, endpoint: e, transport: c.transport, redirect: r,
-		takesGoogleToken: fromShell || cloud.IsVertexHost(base.Hostname())})
-	return fmt.Sprintf("%s/%s/%d%s", r.proxy, r.secret, len(r.upstreams)-1, strings.TrimSuffix(base.EscapedPath(), "/"))
+	return &Upstream{catalog: c, endpoint: e, transport: c.transport, redirect: r, takesGoogleToken: fromShell || isVertex}
 }
 
 // isBaseURL reports whether a variable holds a known provider's base URL.
@@ -220,7 +228,8 @@ func (r *Redirect) Receive(w http.ResponseWriter, request *http.Request) *Incomi
 	}
 	codec, below, _ := wire.Route(route)
 	var upstream *Upstream
-	if i, err := strconv.Atoi(place); err == nil && i >= 0 && i < len(r.upstreams) {
+	index, _, _ := strings.Cut(place, ".")
+	if i, err := strconv.Atoi(index); err == nil && i >= 0 && i < len(r.upstreams) {
 		upstream = r.upstreams[i]
 	} else if upstream = r.byWire[cmp.Or(codec, wire.OpenAI)]; upstream != nil {
 		base := strings.TrimSuffix(upstream.endpoint.base.EscapedPath(), "/")
@@ -236,5 +245,5 @@ func (r *Redirect) Receive(w http.ResponseWriter, request *http.Request) *Incomi
 	}
 	request = request.WithContext(request.Context())
 	request.URL = target
-	return upstream.Receive(w, request)
+	return r.atVertexLocation(upstream, route).Receive(w, request)
 }

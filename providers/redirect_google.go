@@ -5,11 +5,35 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
+	"regexp"
+
+	"github.com/schemaplay/schemaplay/providers/internal/cloud"
 )
 
-// googleTokenRoute is where an app's Google library gets a stand-in for an access token.
-const googleTokenRoute = "google-token"
+const (
+	geminiHost = "generativelanguage.googleapis.com"
+	// googleTokenRoute is where an app's Google library gets a stand-in for an access token.
+	googleTokenRoute = "google-token"
+)
+
+func isGooglesHost(u *url.URL) bool {
+	return u.Hostname() == geminiHost || cloud.IsVertexHost(u.Hostname())
+}
+
+var vertexLocation = regexp.MustCompile(`^/[^/]+/projects/[^/]+/locations/([a-z0-9-]+)/`)
+
+// atVertexLocation returns Vertex's host for the location in a route, in place of any
+// other host of Google's. An app can choose the location in its code, and Google's
+// Python library sends Vertex's requests to the base URL of Gemini.
+func (r *Redirect) atVertexLocation(u *Upstream, route string) *Upstream {
+	found := vertexLocation.FindStringSubmatch(route)
+	if found == nil || !isGooglesHost(u.endpoint.base) {
+		return u
+	}
+	return r.newUpstream(&url.URL{Scheme: "https", Host: cloud.VertexHost(found[1])}, false, u.endpoint.preset.wire)
+}
 
 // replaceGoogleCredentials swaps the shell's credentials file for one that holds no
 // secret. It is of the one type whose token endpoint Google's libraries read from the file.
