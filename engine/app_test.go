@@ -119,6 +119,12 @@ func TestTheAppIsTheJudge(t *testing.T) {
 	}
 }
 
+func TestFinalAnswerIsTheOutputThoughAnotherCallGoesUnanswered(t *testing.T) {
+	made := runFakeApp(t, Column{}, scripted.New(scripted.Call("find_book", `{}`)), `{"model":"x","input":"Lend.","tool_choice":"required",
+		"tools":[{"type":"function","name":"find_book","parameters":{}},{"type":"function","name":"final_answer","parameters":{}}]}`)
+	wantEqual(t, "output", made.Schema, "")
+}
+
 func TestHistoryOnTheServerReachesAModelThatKeepsNone(t *testing.T) {
 	model := scripted.New(chat, chat)
 	made := runFakeApp(t, Column{}, model, `{"model":"x","input":"One.","stream":true}`,

@@ -35,35 +35,6 @@ type Redirect struct {
 	googleFile string
 }
 
-// sdkVariables returns the base URLs that the vendors' SDKs read, each with its default.
-// Where two have a wire, the later one is where SCHEMAPLAY_URL leads.
-func sdkVariables(env environment) []sdkVariable {
-	place := func(fallback string, names ...string) string {
-		name, _ := env.place(fallback, names...)
-		return cmp.Or(name, fallback)
-	}
-	return []sdkVariable{
-		{[]string{bedrockBaseVar}, "https://bedrock-runtime." + place("us-east-1", awsRegionVars...) + ".amazonaws.com",
-			[]wire.Codec{wire.Bedrock}},
-		{[]string{"GOOGLE_VERTEX_BASE_URL"}, "https://" + cloud.VertexHost(place("global", "GOOGLE_CLOUD_LOCATION")), []wire.Codec{wire.Gemini}},
-		{[]string{"ANTHROPIC_VERTEX_BASE_URL"}, "https://" + cloud.VertexHost(place("global", "CLOUD_ML_REGION")) + "/v1",
-			[]wire.Codec{wire.Anthropic}},
-		{[]string{"OPENAI_BASE_URL", "OPENAI_API_BASE"}, "https://api.openai.com/v1", []wire.Codec{wire.OpenAI, wire.OpenAIResponses}},
-		{[]string{"ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"}, "https://api.anthropic.com", []wire.Codec{wire.Anthropic}},
-		{[]string{"GOOGLE_GEMINI_BASE_URL"}, "https://" + geminiHost, []wire.Codec{wire.Gemini, wire.GeminiInteractions}},
-		{[]string{"OLLAMA_HOST"}, "http://localhost:11434", []wire.Codec{wire.Ollama}},
-	}
-}
-
-type sdkVariable struct {
-	names    []string
-	fallback string
-	wires    []wire.Codec
-}
-
-// sdkKeys always get a stand-in, because an SDK refuses to start without its key.
-var sdkKeys = []string{"OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"}
-
 // Redirect returns the environment for a program whose proxy listens at an address such as http://127.0.0.1:5000.
 // Close it once the program has ended.
 func (c *Catalog) Redirect(proxyURL string) (*Redirect, error) {
@@ -180,7 +151,7 @@ func (c *Catalog) endpointAt(u *url.URL) *endpoint {
 	return nil
 }
 
-var versionSuffix = regexp.MustCompile(`/v1(beta)?(/openai)?$`)
+var versionSuffix = regexp.MustCompile(`(/openai)?/v1(beta)?(/openai)?$`)
 
 // replaceKeys gives a stand-in to each variable that holds a key.
 func (r *Redirect) replaceKeys(changed map[string]string) {

@@ -64,7 +64,8 @@ var (
 		Code: "app-bypassed", Group: NothingLearntGroup, Layer: LayerRequest, Stage: AtEnd,
 		Sign: "Your [app](apps.md) sent no chat request through the proxy",
 		Tips: Tips{Suggest("have the app take its base URL from the environment: OPENAI_BASE_URL, ANTHROPIC_BASE_URL, " +
-			"GOOGLE_GEMINI_BASE_URL, OLLAMA_HOST or SCHEMAPLAY_URL")},
+			"GOOGLE_GEMINI_BASE_URL, OLLAMA_HOST or SCHEMAPLAY_URL"),
+			Suggest("if its library reads another variable, set that to the provider's usual URL, and schemaplay will redirect it")},
 	})
 	Unfinished = define(Entry{
 		Code: "unfinished", Group: NothingLearntGroup, Layer: LayerRequest, Stage: AtEnd,

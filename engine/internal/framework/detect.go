@@ -22,30 +22,43 @@ type Framework struct {
 	wording []string
 }
 
-// all lists the frameworks. Those that are built on an SDK come before it.
+// all lists the frameworks. Those that are built on another come before it. Those
+// with no title have no snippets, and are listed so that their users get no other library's.
 var all = []Framework{
 	{Name: "pydantic-ai", Title: "Pydantic AI", agent: `pydantic-ai`, code: `pydantic_ai\b`},
 	{Name: "openai-agents", Title: "the OpenAI Agents SDK", agent: `Agents/Python`, code: `from agents import|site-packages.agents.`},
 	{
-		Name: "instructor", Title: "Instructor", agent: `instructor`, code: `(import|from) instructor\b|site-packages.instructor.`,
+		Name: "instructor", Title: "Instructor", agent: `instructor`, code: python("instructor"),
 		wording: []string{"with all the required parameters with correct types", "As a genius expert"},
 	},
+	{Name: "crewai", code: python("crewai")},
+	{Name: "dspy", agent: `(?i)dspy`, code: python("dspy")},
+	{Name: "llama-index", code: python("llama_index")},
+	{Name: "agno", code: python("agno")},
+	{Name: "autogen", agent: `autogen`, code: python(`autogen\w*`)},
+	{Name: "smolagents", code: python("smolagents")},
+	{Name: "strands", agent: `strands-agents`, code: python("strands")},
+	{Name: "mastra", agent: `mastra`, code: `["']@mastra/`},
+	{Name: "openai-agents-js", agent: `Agents/JavaScript`},
 	{Name: "langchain-js", Title: "LangChain", agent: `langchainjs`, code: `["']@?langchain["'/]|node_modules.@?langchain`},
 	{
 		Name: "langchain", Title: "LangChain", agent: `(?i)langchain`, code: `(import|from) lang(chain|graph)|site-packages.lang(chain|graph)`,
 		wording: []string{"Returning structured response:", "Please fix your mistakes."},
 	},
 	{Name: "vercel-ai-sdk", Title: "the AI SDK", agent: `\bai-sdk/|^ai/`, code: `["']@ai-sdk/`},
+	{Name: "litellm", agent: `litellm`, code: python("litellm")},
 	{Name: "openai", Title: "the OpenAI SDK", agent: `OpenAI/Python`},
-	{Name: "anthropic", Title: "the Anthropic SDK", agent: `Anthropic/Python`},
+	{Name: "anthropic", Title: "the Anthropic SDK", agent: `Anthropic\w*/Python`},
 	{Name: "google-genai", Title: "the Google Gen AI SDK", agent: `google-genai-sdk.*gl-python`},
-	// These have no snippets.
 	{Name: "openai-js", agent: `OpenAI/JS`},
 	{Name: "openai-go", agent: `OpenAI/Go`},
-	{Name: "anthropic-js", agent: `Anthropic/JS`},
+	{Name: "anthropic-js", agent: `Anthropic\w*/JS`},
 	{Name: "anthropic-go", agent: `Anthropic/Go`},
 	{Name: "ollama", agent: `ollama-(python|js)`},
 }
+
+// python returns a pattern for an import of a Python package, or a traceback through it.
+func python(name string) string { return `(import|from) ` + name + `\b|site-packages.` + name + `\b` }
 
 // Detect names the framework that sent the turns' requests, or returns "". code
 // is any of the app's source or tracebacks.

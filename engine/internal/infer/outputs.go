@@ -183,7 +183,7 @@ func (c *traffic) unforcedOutputs() []wire.Tool {
 
 func namedAsOutput(t wire.Tool) bool {
 	initial, _ := utf8.DecodeRuneInString(t.Name)
-	return unicode.IsUpper(initial) || hasPrefix(t.Name, "final_result", "response_format", "extract-")
+	return unicode.IsUpper(initial) || hasPrefix(t.Name, "final_result", "final_answer", "response_format", "extract-")
 }
 
 // served reports whether the program ran the tool for the model. A complaint
