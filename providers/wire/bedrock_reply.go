@@ -7,7 +7,7 @@ func (bedrock) read(b *builder, v value) {
 	if v.Get("output.message").Exists() || v.Get("stopReason").Exists() {
 		b.begun, b.closed = true, true
 		readBedrockContent(b, v.Get("output.message.content"))
-		b.count(v.Get("usage"), "inputTokens", "outputTokens")
+		b.count(v.Get("usage"), "inputTokens", "outputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
 		b.stop(v.Get("stopReason").Str)
 		return
 	}
@@ -26,7 +26,7 @@ func (bedrock) read(b *builder, v value) {
 		case "messageStop":
 			b.stop(event.Get("stopReason").Str)
 		case "metadata":
-			b.count(event.Get("usage"), "inputTokens", "outputTokens")
+			b.count(event.Get("usage"), "inputTokens", "outputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
 			b.closed = b.ended
 		}
 	}

@@ -106,10 +106,14 @@ func (b *builder) emit(d Delta) {
 	}
 }
 
-// count notes token counts. Where a stream repeats them, the last stand.
-func (b *builder) count(usage value, input, output string) {
+// count notes token counts. Where a stream repeats them, the last stand. cached names
+// the counts of a wire that leaves cached tokens out of its input.
+func (b *builder) count(usage value, input, output string, cached ...string) {
 	if n := first(usage, input); n.Exists() {
 		b.reply.InputTokens = int(n.Int())
+		for _, name := range cached {
+			b.reply.InputTokens += int(usage.Get(name).Int())
+		}
 	}
 	if n := first(usage, output); n.Exists() {
 		b.reply.OutputTokens = int(n.Int())

@@ -14,6 +14,7 @@ type Reply struct {
 	// RawStop is the provider's own word for why the reply ended.
 	RawStop string
 
+	// InputTokens includes cached tokens, on every wire.
 	InputTokens  int
 	OutputTokens int
 	// ReasoningTokens counts the thinking, where the provider does. ReasoningIsExtra

@@ -250,3 +250,22 @@ func BenchmarkReadReply(b *testing.B) {
 		}
 	}
 }
+
+func TestCachedTokensCountAsInputOnEveryWire(t *testing.T) {
+	const anthropicUsage = `"usage":{"input_tokens":5,"cache_read_input_tokens":200,"cache_creation_input_tokens":30,"output_tokens":7}`
+	for _, c := range []struct {
+		codec wire.Codec
+		body  string
+	}{
+		{wire.OpenAI, `{"choices":[{"message":{"content":"Hi"}}],"usage":{"prompt_tokens":235,"prompt_tokens_details":{"cached_tokens":200}}}`},
+		{wire.Anthropic, `{"type":"message","content":[],"stop_reason":"end_turn",` + anthropicUsage + `}`},
+		{wire.Anthropic, sse(`{"type":"message_start","message":{"content":[],`+anthropicUsage+`}}`,
+			`{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":9}}`, `{"type":"message_stop"}`)},
+		{wire.Bedrock, `{"output":{"message":{"content":[]}},"stopReason":"end_turn",
+			"usage":{"inputTokens":5,"cacheReadInputTokens":200,"cacheWriteInputTokens":30,"outputTokens":7}}`},
+	} {
+		if got := c.codec.ReadReply(200, strings.NewReader(c.body), nil).InputTokens; got != 235 {
+			t.Errorf("%d input tokens in %s", got, c.body)
+		}
+	}
+}
