@@ -57,3 +57,12 @@ func TestEachExpectedCallNeedsItsOwn(t *testing.T) {
 	both, _ := play(t, twice, findEmma, scripted.Call("find", `{"title":"Persuasion"}`), lend)
 	wantVerdict(t, both, Pass, "")
 }
+
+func TestAnEntryNamedByItsModelAndItsLabelRunsOnce(t *testing.T) {
+	s := mustParse(t, askLoan+"\nmodels: [a:m, {model: a:m, label: terse, system: Be brief.}]")
+	labels := func(names ...string) []string {
+		return xslices.Map(s.Columns(names...), func(c Column) string { return c.Label })
+	}
+	wantEqual(t, "both names", labels("a:m", "terse"), []string{"", "terse"})
+	wantEqual(t, "one name twice", labels("terse", "terse"), []string{"terse", "terse"})
+}

@@ -3,6 +3,7 @@ package scenario
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/schemaplay/schemaplay/engine/internal/client"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
@@ -52,6 +53,7 @@ func (d decoder) scenario(n *document.Node) *Scenario {
 		columns:  xslices.Map(d.list(n, "models"), d.column),
 		context:  d.mapping(n, "context"),
 	}
+	s.outsideFiles = sync.OnceValue(s.findOutsideFiles)
 	s.route = d.route(jsonvalue.Member(n, "route"), s)
 	s.compare = d.comparators(n, &s.agent)
 	s.setCases(d.cases(n, s))

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,9 +11,11 @@ import (
 
 // OutsideFiles lists the scenario's files that are neither under the working
 // directory nor under its own folder, once symbolic links are followed.
-func (s *Scenario) OutsideFiles() []string {
+func (s *Scenario) OutsideFiles() []string { return slices.Clone(s.outsideFiles()) }
+
+func (s *Scenario) findOutsideFiles() []string {
 	folders := []string{realPath("."), realPath(Dir(s))}
-	return xslices.Filter(cmp.Or(s.base, s).files, func(file string) bool {
+	return xslices.Filter(s.files, func(file string) bool {
 		resolved := realPath(file)
 		return resolved != "" && !slices.ContainsFunc(folders, func(folder string) bool {
 			below, err := filepath.Rel(folder, resolved)
@@ -39,7 +40,7 @@ func CheckOutsideFiles(s *Scenario, catalog *providers.Catalog, model string) er
 		if !strings.HasPrefix(model, g.Provider+":") {
 			continue
 		}
-		if outside := s.OutsideFiles(); len(outside) > 0 {
+		if outside := s.outsideFiles(); len(outside) > 0 {
 			return Errorf(s, "%s is outside this folder, and would be sent to %s, which this folder's files chose; "+
 				"if you trust both, run `schemaplay trust --files %s`", outside[0], g.Origin, g.Provider)
 		}

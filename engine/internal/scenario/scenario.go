@@ -6,6 +6,7 @@
 package scenario
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -27,6 +28,8 @@ type Scenario struct {
 	written, resolved   *document.Node
 	files, commands     []string
 	overrides, warnings []string
+	// outsideFiles looks at the disk once, since every run of a long file of cases asks.
+	outsideFiles func() []string
 	// permitted is set once the user has agreed to the commands.
 	permitted bool
 
@@ -105,14 +108,18 @@ func (s *Scenario) Columns(models ...string) []column.Column {
 		return slices.Clone(s.columns)
 	}
 	var columns []column.Column
+	takenBy := map[int]string{} // an entry that is named by its model and by its label runs once
 	for _, name := range models {
-		before := len(columns)
-		for _, c := range s.columns {
-			if c.Model == name || c.Label == name {
-				columns = append(columns, c)
+		isEntry := false
+		for i, c := range s.columns {
+			if c.Model != name && c.Label != name {
+				continue
+			}
+			if isEntry = true; cmp.Or(takenBy[i], name) == name {
+				columns, takenBy[i] = append(columns, c), name
 			}
 		}
-		if len(columns) == before {
+		if !isEntry {
 			columns = append(columns, column.Column{Model: name})
 		}
 	}
