@@ -3,7 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"runtime"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -11,9 +12,9 @@ import (
 	"github.com/schemaplay/schemaplay/ui/internal/text"
 )
 
-// ballast is set aside during a run, and never touched. The live heap is so small that
-// the collector would otherwise run all the time. A higher GOGC would also let a large heap grow.
-const ballast = 12 << 20
+// From manyRuns on, gcPercent replaces the default GOGC. So little stays live between
+// runs that the collector would otherwise take a sixth of the CPU time.
+const manyRuns, gcPercent = 100, 300
 
 type runFlags struct {
 	*scenarioFlags
@@ -85,7 +86,9 @@ func (inv *invocation) run(ctx context.Context, f runFlags, args []string) error
 	if m, err = r.watch(m); err != nil {
 		return err
 	}
-	defer runtime.KeepAlive(make([]byte, ballast))
+	if r.size >= manyRuns && os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
+	}
 	err = inv.cachedRunner.RunMatrix(ctx, m)
 	r.progress.stop()
 	interrupted := err != nil && errors.Is(err, ctx.Err())
