@@ -53,8 +53,9 @@ func sortProblems(problems []Problem) {
 
 // Violations returns the violations of r in v.
 func Violations(c *validator.Checker, r *validator.Rule, v *document.Node) []Problem {
-	var found []Problem
-	for _, violation := range c.Violations(r, v) {
+	violations := c.Violations(r, v)
+	found := slices.Grow([]Problem(nil), len(violations)) // nil if there are none
+	for _, violation := range violations {
 		found = append(found, Problem{
 			Code: schemaViolation, Path: violation.Path, Message: violation.Message, Evidence: violation.Evidence, Rule: violation.Rule,
 		})

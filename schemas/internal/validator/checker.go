@@ -61,6 +61,9 @@ func (c *Checker) End() {
 
 // Valid reports whether v satisfies r.
 func (c *Checker) Valid(r *Rule, v *document.Node) bool {
+	if !r.Admits(v.Kind) { // the library's errors are costly, and a long list can be all of the wrong type
+		return false
+	}
 	failure, err := c.check(r, v)
 	return failure == nil && err == nil
 }
