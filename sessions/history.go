@@ -89,53 +89,6 @@ func (h *History) Slot(catalog *providers.Catalog) func(*engine.Run) error {
 	}
 }
 
-// Keep returns a function to be called with each of the job's events, in order.
-// It writes the run after every reply, so a killed program loses no finished
-// turn.
-func (h *History) Keep(job engine.Job, catalog *providers.Catalog) func(engine.Event) error {
-	write := h.Slot(catalog)
-	var turns []*engine.Turn
-	return func(e engine.Event) error {
-		switch e.Kind {
-		case engine.Replied:
-			turn := *e.Record
-			turn.Results = nil
-			turns = append(turns, &turn)
-		case engine.Returned:
-			addResult(turns, e)
-		case engine.Ended:
-			return write(e.Run)
-		default:
-			return nil
-		}
-		return write(interrupted(job, turns))
-	}
-}
-
-func addResult(turns []*engine.Turn, e engine.Event) {
-	if e.Turn < 1 || e.Turn > len(turns) {
-		return
-	}
-	turn, result := turns[e.Turn-1], engine.ToolResult{Tool: e.Name, Text: e.Text}
-	if e.Call >= 1 && e.Call <= len(turn.Reply.Calls) {
-		result.CallID = turn.Reply.Calls[e.Call-1].ID
-	}
-	turn.Results = append(turn.Results, result)
-}
-
-// interrupted returns the run as it would be if it stopped after these turns.
-func interrupted(job engine.Job, turns []*engine.Turn) *engine.Run {
-	run := &engine.Run{Scenario: job.Scenario, Column: job.Scenario.Complete(job.Column),
-		Case: job.Case, Repeat: max(job.Repeat, 1), Turns: turns}
-	if job.Scenario.App() != nil {
-		run.Turns = copyTurns(turns) // an app's diagnosis fills in their cues
-	} else if len(turns) > 0 {
-		run.Strategy = turns[0].Strategy
-	}
-	engine.Diagnose(run)
-	return run
-}
-
 // List describes every run, newest first. It skips a file that it cannot read,
 // such as one of a later format or one that has just been removed.
 func (h *History) List() ([]Entry, error) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/schemaplay/schemaplay/engine"
 	"github.com/schemaplay/schemaplay/providers"
@@ -93,4 +95,35 @@ func TestOneHugeRunDoesNotEmptyTheHistory(t *testing.T) {
 func TestAHistoryThatCannotBeWrittenSaysSo(t *testing.T) {
 	history := sessions.HistoryIn(filepath.Join(put(t, filepath.Join(t.TempDir(), "file"), "x"), "history"), 1<<30)
 	wantAll(t, history.Slot(nil)(simulate(t, parcel, "sim:good").Runs[0]), "history is not being kept")
+}
+
+func TestALongRunReachesTheHistoryWithinASecond(t *testing.T) {
+	const turns = 30
+	run := simulate(t, parcel, "sim:good").Runs[0]
+	synctest.Test(t, func(t *testing.T) {
+		history := sessions.HistoryIn(t.TempDir(), 1<<30)
+		keep := history.Keep(engine.Job{Scenario: run.Scenario, Column: run.Column}, nil)
+		add := func(e engine.Event) {
+			if err := keep(e); err != nil {
+				t.Fatal(err)
+			}
+		}
+		wantTurns := func(when string, want int) {
+			if got := len(must(sessions.Load(must(history.List())[0].Path)).Runs[0].Turns); got != want {
+				t.Errorf("%s the history has %d turns, want %d", when, got, want)
+			}
+		}
+		for range turns {
+			add(engine.Event{Kind: engine.Replied, Record: run.Turns[0]})
+		}
+		wantTurns("at once", 20)
+		time.Sleep(time.Second)
+		synctest.Wait()
+		wantTurns("a second later", turns)
+
+		add(engine.Event{Kind: engine.Replied, Record: run.Turns[0]})
+		add(engine.Event{Kind: engine.Ended, Run: run})
+		time.Sleep(time.Minute)
+		wantTurns("after the end", len(run.Turns))
+	})
 }

@@ -1,0 +1,93 @@
+package sessions
+
+import (
+	"sync"
+	"time"
+
+	"github.com/schemaplay/schemaplay/engine"
+	"github.com/schemaplay/schemaplay/providers"
+)
+
+// Each write holds the whole run, so a run of more than manyTurns is written at most once in each writeInterval.
+const (
+	manyTurns     = 20
+	writeInterval = time.Second
+)
+
+// Keep returns a function to be called with each of the job's events, in order.
+// It writes the run after every reply, so a killed program loses no finished
+// turn. After the 20th turn, a write may wait for up to a second.
+func (h *History) Keep(job engine.Job, catalog *providers.Catalog) func(engine.Event) error {
+	return (&runWriter{job: job, write: h.Slot(catalog)}).add
+}
+
+// A runWriter writes one run to the history as it grows.
+type runWriter struct {
+	job   engine.Job
+	write func(*engine.Run) error
+
+	mu    sync.Mutex
+	turns []*engine.Turn
+	// waiting is set while a late write is due. err is the error of the last one.
+	waiting bool
+	err     error
+}
+
+func (w *runWriter) add(e engine.Event) error {
+	if e.Kind != engine.Replied && e.Kind != engine.Returned && e.Kind != engine.Ended {
+		return nil
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch e.Kind {
+	case engine.Replied:
+		turn := *e.Record
+		turn.Results = nil
+		w.turns = append(w.turns, &turn)
+	case engine.Returned:
+		addResult(w.turns, e)
+	default:
+		w.waiting = false
+		return w.write(e.Run)
+	}
+	if len(w.turns) <= manyTurns {
+		return w.write(interrupted(w.job, w.turns))
+	}
+	if !w.waiting {
+		w.waiting = true
+		time.AfterFunc(writeInterval, w.writeLate)
+	}
+	return w.err
+}
+
+func (w *runWriter) writeLate() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.waiting { // else the run has ended, and is written whole
+		w.waiting, w.err = false, w.write(interrupted(w.job, w.turns))
+	}
+}
+
+func addResult(turns []*engine.Turn, e engine.Event) {
+	if e.Turn < 1 || e.Turn > len(turns) {
+		return
+	}
+	turn, result := turns[e.Turn-1], engine.ToolResult{Tool: e.Name, Text: e.Text}
+	if e.Call >= 1 && e.Call <= len(turn.Reply.Calls) {
+		result.CallID = turn.Reply.Calls[e.Call-1].ID
+	}
+	turn.Results = append(turn.Results, result)
+}
+
+// interrupted returns the run as it would be if it stopped after these turns.
+func interrupted(job engine.Job, turns []*engine.Turn) *engine.Run {
+	run := &engine.Run{Scenario: job.Scenario, Column: job.Scenario.Complete(job.Column),
+		Case: job.Case, Repeat: max(job.Repeat, 1), Turns: turns}
+	if job.Scenario.App() != nil {
+		run.Turns = copyTurns(turns) // an app's diagnosis fills in their cues
+	} else if len(turns) > 0 {
+		run.Strategy = turns[0].Strategy
+	}
+	engine.Diagnose(run)
+	return run
+}
