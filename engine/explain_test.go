@@ -49,6 +49,27 @@ func TestExplain(t *testing.T) {
 		{"instructor with no call", "Instructor does not support multiple tool calls\nMessage(content='Two weeks.', tool_calls=None)",
 			"output-tool-not-called"},
 		{"a call as plain JSON", `Message(content='{"name": "Loan", "parameters": {"weeks": 2}}', tool_calls=[])`, "tool-call-leaked"},
+		{"DSPy with no answer", "AdapterParseError: failed.\n\nLM Response:  \n\nExpected to find output fields in the LM response: [weeks]",
+			"empty-reply"},
+		{"DSPy with a wrapper", `AdapterParseError: LM Response: {"loan": {"weeks": 2}} Expected to find output fields in the LM response: [weeks]`,
+			"wrapper-key"},
+		{"Spring AI with an echo", `Could not parse the given text to the desired target type:{ "$schema": "x" } into Loan`, "schema-echo"},
+		{"Jackson behind the app's own 500", "Error (status=500).\nJsonParseException: Unexpected character ('`' (code 96)): expected a valid value",
+			"fenced-json"},
+		{"Jackson on prose", "JsonParseException: Unrecognized token 'Emma': was expecting (JSON String)", "invalid-json"},
+		{".NET's layout", "ClientResultException: HTTP 400 (invalid_request_error: )\nParameter: response_format\n\nInvalid schema for 'Loan'.",
+			"schema-keyword-rejected"},
+		{"an option that names reasoning", `400 {"error":{"message":"unknown option: keep_reasoning_content"}}`, "request-rejected"},
+		{"Python on no JSON", "agent step failed: Expecting value: line 1 column 1 (char 0)", "invalid-json"},
+		{"Go on reasoning", "invalid character '<' looking for beginning of value", "think-in-content"},
+		{"Node on a web page", `SyntaxError: Unexpected token '<', "<!DOCTYPE "... is not valid JSON`, "server-error"},
+		{"Go on a type", "tool Loan: json: cannot unmarshal string into Go struct field Loan.tags of type []string", "array-as-string"},
+		{"serde on a type", `structured output: invalid type: string "2", expected u32 at line 1 column 9`, "scalar-as-string"},
+		{"LlamaIndex with no call", "ValueError: Expected at least one tool call, but got 0 tool calls.", "output-tool-not-called"},
+		{"the order of messages", "ValidationException: A conversation must start with a user message.", "history-rejected"},
+		{"a message with no envelope", `{"role":"assistant","content":"<think>Two.</think>{}"}`, "think-in-content"},
+		{"a text that stops", `{"title": "Emma", "weeks":`, "truncated"},
+		{"any words before the value", "I looked it up\n" + goodLoan, "text-around-json"},
 		{"a reply", replyOn(wire.Anthropic, cut, false), "truncated"},
 		{"a stream", replyOn(wire.Gemini, scripted.Say("<think>Two.</think>"+goodLoan), true), "think-in-content"},
 		{"a model's text", "Here is the loan:\n\n" + goodLoan, "text-around-json"},
@@ -61,10 +82,25 @@ func TestExplain(t *testing.T) {
 		}
 	}
 	for _, paste := range []string{trace + "TypeError: ask() has no argument 'response_format'", "It does not work.",
+		"config.json: json: cannot unmarshal string into Go struct field Config.port of type int",
 		replyOn(wire.OpenAI, chat, false)} {
 		if e := Explain(paste, nil); e.Status != Error || len(e.Findings) > 0 {
 			t.Errorf("%q: got %+v, want no cause", paste, e)
 		}
+	}
+}
+
+func TestARefusalWithNoCodeOfItsOwnStillGetsItsCause(t *testing.T) {
+	for message, want := range map[string]string{
+		"tools.3.custom.name: String should match pattern '^[a-z]+$'": "a tool's name",
+		"tools: Tool names must be unique.":                           "the same name",
+		"Invalid 'tools': array too long.":                            "more tools",
+		"prompt is too long: 210000 tokens > 200000 maximum":          "context",
+		"Unsupported value: 'temperature' does not support 0 here.":   "sampling",
+		"Invalid 'tools[2].function.description': string too long.":   "description",
+	} {
+		f := Explain(`400 {"error":{"message":"`+message+`"}}`, nil).Findings[0]
+		wantText(t, f.Code+": "+f.Message, "request-rejected: ", want)
 	}
 }
 

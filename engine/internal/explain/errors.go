@@ -11,6 +11,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/failure"
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
+	"github.com/schemaplay/schemaplay/engine/internal/run"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/providers"
@@ -59,9 +60,12 @@ func status(text string) (code, at int) {
 // stackFrame matches the lines of a stack trace, and in Python the code that they quote.
 var stackFrame = xstrings.Pattern(`(?m)^\s*File ".*\n(    .*\n)*|^\s+at .*\n?`)
 
+// dotNetHeader matches the status that the .NET SDKs print, and the empty line between it and the message.
+var dotNetHeader = xstrings.Pattern(`(HTTP \d{3} \(.*\))\n(Parameter: .*\n)?\n`)
+
 // readProviderError names the cause in a provider's error: its body, or an SDK's exception that quotes it.
 func readProviderError(p paste) Explanation {
-	text := stackFrame().ReplaceAllString(p.text, "")
+	text := dotNetHeader().ReplaceAllString(stackFrame().ReplaceAllString(p.text, ""), "$1 ")
 	code, at := status(text)
 	var body []byte
 	for _, v := range p.values {
@@ -86,6 +90,12 @@ func readProviderError(p paste) Explanation {
 		findings, _ = diagnoseTurn(e, wire.Reply{Failure: &f})
 	} else {
 		findings = failureFindings(f)
+	}
+	// With no body, the status may be that of the app's own server, and the exception beside it is the cause.
+	if body == nil && len(findings) > 0 && failure.IsGeneral(findings[0]) {
+		if e := readException(p); e.Status == run.Fail {
+			return e
+		}
 	}
 	return explained("a provider's error", findings, false)
 }
@@ -124,12 +134,12 @@ func readBareError(p paste) Explanation {
 		return Explanation{}
 	}
 	findings := failureFindings(wire.Failure{Kind: wire.Reported, Status: http.StatusOK, Message: text})
-	if finding.RequestRejected.In(findings) || finding.ServerError.In(findings) {
+	if failure.IsGeneral(findings[0]) {
 		return Explanation{}
 	}
-	findings[0].Message = "Suspected, as the paste has no status: " + strings.ToLower(findings[0].Message[:1]) + findings[0].Message[1:]
+	findings[0] = suspected(findings[0], "Suspected, as the paste has no status: ")
 	return explained("a provider's message", findings, false)
 }
 
 // ownFault matches the exceptions that a program's own code raises, whatever words they quote.
-var ownFault = xstrings.Pattern(`\b(Type|Attribute|Name|Key|Import|ModuleNotFound|Syntax|Reference|Index|Assertion)Error\b`)
+var ownFault = xstrings.Pattern(`\b(Type|Attribute|Name|Key|Import|ModuleNotFound|Syntax|Reference|Index|Assertion)Error\b|\.jackson\.`)

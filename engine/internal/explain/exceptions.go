@@ -6,10 +6,12 @@ import (
 	"sync"
 
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
+	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/markup"
 	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/providers/wire"
+	"github.com/schemaplay/schemaplay/schemas"
 )
 
 // A sign is what a library says of one kind of failure.
@@ -39,10 +41,16 @@ var signs = sync.OnceValue(func() []sign {
 		{re(`MultipleStructuredOutputsError|multiple structured responses`), finding.MultipleOutputs, "The model gave several answers."},
 		{re(`GraphRecursionError|MaxTurnsExceeded|exceed the request_limit`), finding.TurnLimit, "The agent reached its limit on turns."},
 		{re(`(?i)tool was not called|plain text responses are not permitted|no tool calls? (was |were )?(found|in the response)|` +
-			`structured_response\W{1,4}(none|undefined|null)|KeyError: .structured_response|did not call the .{0,30}tool`),
+			`structured_response\W{1,4}(none|undefined|null)|KeyError: .structured_response|did not call the .{0,30}tool|` +
+			`expected (at least one |an? )?(tool|function)[ _]?(call|use)s?\b.{0,60}(got 0|none|\bno\b)|failed to invoke the .{0,30}tool|` +
+			`no (valid )?(tool|function)[ _]?(call|use)s? .{0,30}(found|returned|received|in (the )?(model'?s? )?(response|output|message))`),
 			finding.OutputToolNotCalled, "The model did not call the output tool."},
-		{re(`(?i)empty model response|model did not return a response|input_value='',|input_value=None, input_type=NoneType\]\s*$`),
+		{re(`(?i)empty model response|model did not return a response|input_value='',|input_value=None, input_type=NoneType\]\s*$|` +
+			`(empty|none or empty) (response|content) (from|returned)|(from|by) (the )?(llm|model)( call)?\W{1,4}(none or )?empty|` +
+			`(llm|model) (returned|gave) (an )?empty`),
 			finding.EmptyReply, "The model gave no answer."},
+		{re(`(?i)Unexpected token .{1,4}, "<(!DOCTYPE|html)`), finding.ServerError,
+			"The endpoint answered with a web page. Its base URL may be wrong."},
 		{re(`APIConnectionError|ConnectError|ECONNREFUSED`), finding.Unreachable, "The endpoint could not be reached."},
 		{re(`APITimeoutError|ReadTimeout`), finding.Timeout, "The reply did not arrive in time."},
 		{re(`incomplete chunked read`), finding.StreamCut, "The stream ended before the reply did."},
@@ -57,6 +65,10 @@ var quotedAnswers = sync.OnceValue(func() []*regexp.Regexp {
 		re(`(?s)Invalid json output: (.*?)(?:\nFor troubleshooting|$)`),
 		re(`(?s)(?:Failed to parse\.|JSON parsing failed:) Text: "?(.*?)"?\.\s+Error`),
 		re(`(?s)Invalid JSON when parsing (.*?) for TypeAdapter`),
+		re(`(?s)LM Response:(.*?)\s*Expected to find output fields`),
+		re(`(?s)given text to the desired target type:\s*"?(.*?)"? into \S`),
+		re(`(?s)OutputParsingException: Failed to parse "(.*?)" (?:\(base64|into)`),
+		re("(?s)Could not parse LLM output: `(.*)`"),
 		re(`(?s)arguments:\s+(.*?)\s+are not valid JSON`),
 		re(`(?s)Unexpected token .{1,4}, "(.*?)"(?:\.\.\.)? is not valid JSON`),
 		re(`\bcontent=(?:'((?:[^'\\]|\\.)+)'|"((?:[^"\\]|\\.)+)")`),
@@ -70,7 +82,7 @@ func readException(p paste) Explanation {
 	if s := xslices.Find(signs(), func(s sign) bool { return s.pattern.MatchString(text) }); s.pattern != nil {
 		findings = []finding.Finding{newFinding(s.code, s.message, lineOf(text, s.pattern))}
 	}
-	for _, read := range []func(string) []finding.Finding{p.quotedAnswer, pydanticErrors, zodIssues, parserError} {
+	for _, read := range []func(string) []finding.Finding{p.quotedAnswer, pydanticErrors, zodIssues, parserError, decoderError} {
 		if len(findings) == 0 {
 			findings = read(text)
 		}
@@ -81,38 +93,53 @@ func readException(p paste) Explanation {
 	return explained("a library's exception", findings, false)
 }
 
+// lineOf returns the line on which a pattern's match ends.
 func lineOf(text string, pattern *regexp.Regexp) string {
-	line, _, _ := strings.Cut(paragraphAt(text, pattern.FindStringIndex(text)[0]), "\n")
+	line, _, _ := strings.Cut(paragraphAt(text, pattern.FindStringIndex(text)[1]-1), "\n")
 	return strings.TrimSpace(line)
 }
 
 // quotedAnswer diagnoses the model's text in an exception. Libraries shorten it, so only what shows at its ends counts.
 func (p paste) quotedAnswer(text string) []finding.Finding {
+	if m := expectedFields().FindStringSubmatch(text); m != nil && p.schema == nil {
+		p.schema = objectWith(strings.Split(m[1], ", "))
+	}
 	for i, pattern := range quotedAnswers() {
 		m := xslices.Last(pattern.FindAllStringSubmatch(text, -1))
 		if m == nil {
 			continue
 		}
-		answer, parserFailed := strings.Join(m[1:], ""), i < len(quotedAnswers())-1
+		answer, parserFailed := strings.TrimSpace(strings.Join(m[1:], "")), i < len(quotedAnswers())-1
 		if !strings.Contains(answer, "\n") {
 			answer = unescape(answer)
 		}
 		whole := !strings.Contains(answer, "...") && !strings.Contains(m[0], `"...`)
-		if _, leaked := markup.Find(answer, nil); leaked || whole && (parserFailed || looksStructured(answer)) {
+		if _, leaked := markup.Find(answer, nil); leaked || whole && answer != "" && (parserFailed || looksStructured(answer)) {
 			findings, _ := p.diagnoseReply(wire.Reply{Message: wire.Message{Role: wire.Assistant, Text: answer}, Stop: wire.StopEnd})
 			if len(findings) > 0 && (len(findings) > 1 || !finding.InvalidJSON.Is(findings[0]) || !endsEarly().MatchString(text)) {
 				return findings
 			}
 		}
-		if f, ok := byItsEnds(strings.TrimSpace(answer), text); ok && parserFailed {
+		if f, ok := byItsEnds(answer, text); ok && parserFailed {
 			return []finding.Finding{f}
 		}
 	}
 	return nil
 }
 
-// endsEarly matches what JSON parsers say of a text that stops in the middle of a value.
-var endsEarly = xstrings.Pattern(`EOF while parsing|Unterminated string|Unexpected end of JSON`)
+// expectedFields matches DSPy's list of the fields that it wanted.
+var expectedFields = xstrings.Pattern(`Expected to find output fields in the LM response: \[(.+?)\]`)
+
+// objectWith returns the schema of an object that must have these fields.
+func objectWith(fields []string) *schemas.Schema {
+	properties := map[string]struct{}{}
+	for _, name := range fields {
+		properties[name] = struct{}{}
+	}
+	// Only a repeated field makes it invalid, and then there is no schema.
+	s, _ := schemas.Parse([]byte(jsonvalue.Encode(map[string]any{"type": "object", "properties": properties, "required": fields})))
+	return s
+}
 
 func byItsEnds(answer, complaint string) (f finding.Finding, ok bool) {
 	switch {
@@ -124,6 +151,8 @@ func byItsEnds(answer, complaint string) (f finding.Finding, ok bool) {
 		return newFinding(finding.ToolCallLeaked, "The model's text holds the markup of a tool call.", answer), true
 	case strings.HasPrefix(answer, "```") || strings.HasSuffix(answer, "```"):
 		return newFinding(finding.FencedJSON, "The JSON is inside a Markdown fence.", answer), true
+	case schemaKeywords().MatchString(answer):
+		return newFinding(finding.SchemaEcho, shapeMessages[finding.SchemaEcho], answer), true
 	case !strings.ContainsAny(answer[:1], "{[") && strings.HasSuffix(answer, "}"):
 		return newFinding(finding.TextAroundJSON, "There is text before the JSON.", answer), true
 	case !strings.ContainsAny(answer[:1], "{["):
@@ -133,25 +162,4 @@ func byItsEnds(answer, complaint string) (f finding.Finding, ok bool) {
 		return findings[0], true
 	}
 	return f, false
-}
-
-// parserErrors match what JSON parsers say, where the text itself is not shown.
-var parserErrors = sync.OnceValue(func() []sign {
-	re := regexp.MustCompile
-	return []sign{
-		{endsEarly(), finding.Truncated, "Suspected: the reply was cut off, since its JSON ends in the middle of a value."},
-		{re("Unexpected token .?`"), finding.FencedJSON, "The JSON is inside a Markdown fence."},
-		{re(`Extra data: line|trailing characters at line|Unexpected non-whitespace character after JSON`),
-			finding.TextAroundJSON, "More follows the JSON: text, or a second value."},
-		{re(`Expecting (property name|',' delimiter|':' delimiter)|Invalid (control character|\\+escape)|Invalid JSON: (key must|expected .[,` +
-			`:]|control|invalid|trailing comma)|` +
-			`(Expected|Bad) .{0,50} in JSON at position`), finding.InvalidJSON, "The model's text is not valid JSON."},
-	}
-})
-
-func parserError(text string) []finding.Finding {
-	if s := xslices.Find(parserErrors(), func(s sign) bool { return s.pattern.MatchString(text) }); s.pattern != nil {
-		return []finding.Finding{newFinding(s.code, s.message, lineOf(text, s.pattern))}
-	}
-	return nil
 }

@@ -107,6 +107,9 @@ func (p paste) reply() (best wire.Reply, found bool) {
 			}
 		}
 	}
+	if body == nil {
+		body = p.bareMessage()
+	}
 	most := 0
 	for _, codec := range wire.Codecs() {
 		r := codec.ReadReply(http.StatusOK, bytes.NewReader(body), nil)
@@ -120,6 +123,16 @@ func (p paste) reply() (best wire.Reply, found bool) {
 		}
 	}
 	return best, found
+}
+
+// bareMessage returns a reply that holds the last message of a model's that was pasted with no envelope, or nil.
+func (p paste) bareMessage() []byte {
+	for _, v := range slices.Backward(p.values) {
+		if m := cmp.Or(jsonvalue.Member(v, "message"), v); jsonvalue.TextOr(m, "role", "") == "assistant" {
+			return fmt.Appendf(nil, `{"choices":[{"message":%s}]}`, m.JSON())
+		}
+	}
+	return nil
 }
 
 var eventType = xstrings.Pattern(`^(message|content_block|response\.)`)
@@ -169,7 +182,7 @@ func (p paste) diagnoseReply(reply wire.Reply) ([]finding.Finding, bool) {
 		}
 		request.Tools, request.Choice = []wire.Tool{{Name: output, Parameters: schema.JSON()}}, wire.Choice{Mode: wire.ChoiceRequired,
 			Tool: output}
-	case p.schema == nil && bareCall().MatchString(reply.Text):
+	case bareCall().MatchString(reply.Text) && (p.schema == nil || !bytes.Contains(p.schema.JSON(), []byte(`"name"`))):
 		leaked := newFinding(finding.ToolCallLeaked, "The model wrote a call to "+bareCall().FindStringSubmatch(reply.Text)[1]+" as text.",
 			reply.Text)
 		return []finding.Finding{leaked}, false
@@ -197,6 +210,9 @@ var structuredStart = xstrings.Pattern("^\\s*(\\{|\\[\\s*[{\"]|```|<think|(?i:he
 // looksStructured reports whether a model's text was meant to be a value or a call.
 func looksStructured(text string) bool {
 	_, leaked := markup.Find(text, nil)
+	if before, _, ok := strings.Cut(text, "\n{"); ok && strings.HasSuffix(text, "}") && !complaint().MatchString(before) {
+		return true
+	}
 	return leaked || structuredStart().MatchString(text) && strings.ContainsAny(text, "{[")
 }
 
@@ -208,5 +224,8 @@ func readAnswer(p paste) Explanation {
 		return Explanation{}
 	}
 	findings, sound := p.diagnoseReply(wire.Reply{Message: wire.Message{Role: wire.Assistant, Text: p.text}, Stop: wire.StopEnd})
+	if len(findings) > 0 && finding.InvalidJSON.Is(findings[0]) && endsEarly().MatchString(findings[0].Message) {
+		findings = append(parserError(findings[0].Message), findings...) // a bare text does not say why it stops
+	}
 	return explained("a model's text", findings, sound && p.schema != nil)
 }

@@ -46,7 +46,7 @@ var (
 	listInString   = xstrings.Pattern(`^['"](\\n|\s)*\[`)
 	objectInString = xstrings.Pattern(`^['"](\\n|\s)*\{`)
 	scalarInString = xstrings.Pattern(`(?i)^['"](-?[\d.]+|true|false|null|none)['"]$`)
-	schemaKeywords = xstrings.Pattern(`^\{['"](\$defs?|\$schema|properties['"]: ?\{['"]\w+['"]: ?\{)|['"]type['"]: ?['"](object|string|` +
+	schemaKeywords = xstrings.Pattern(`^\{\s*['"](\$defs?|\$schema|properties['"]: ?\{['"]\w+['"]: ?\{)|['"]type['"]: ?['"](object|string|` +
 		`array|integer)['"]\}*$`)
 	firstKey = xstrings.Pattern(`^\{['"]([\w$ ]+)['"]: ?['"]?\{`)
 )
@@ -82,7 +82,7 @@ func pydanticCause(class string, path []string, kind, input string) finding.Code
 	return finding.SchemaViolation
 }
 
-var receivedType = xstrings.Pattern(`(?i)expected (\w+), received (\w+)`)
+var receivedType = xstrings.Pattern(`(?i)expected (?P<want>\w+), received (?P<got>\w+)`)
 
 // zodIssues names the cause of each issue in a Zod error. Zod does not quote the input, so a cause that rests on it is only suspected.
 func zodIssues(text string) (findings []finding.Finding) {
@@ -95,16 +95,12 @@ func zodIssues(text string) (findings []finding.Finding) {
 		switch {
 		case jsonvalue.TextOr(issue, "code", "") == "unrecognized_keys":
 			code = finding.ExtraField
-		case m != nil && m[2] == "string":
-			code = cmp.Or(map[string]finding.Code{
-				"array": finding.ArrayAsString, "object": finding.DoubleEncoded, "number": finding.ScalarAsString, "boolean": finding.ScalarAsString,
-			}[m[1]], code)
-		case m != nil && m[1] == "object" && m[2] == "array":
-			code = finding.WrappedInList
+		case m != nil:
+			code = shapeCause(m[2], m[1])
 		}
 		f := violation(code, pathOf(issue.Get("path")), message, "")
 		if m != nil && code != finding.SchemaViolation {
-			f.Message = "Suspected: " + strings.ToLower(f.Message[:1]) + f.Message[1:]
+			f = suspected(f, "Suspected: ")
 		}
 		findings = append(findings, f)
 	}

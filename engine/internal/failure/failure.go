@@ -36,6 +36,10 @@ func Findings(failure wire.Failure, request wire.Request, model providers.Info, 
 		}
 	case code == finding.ToolsRejected && serverFlag.MatchString(failure.Message):
 		f.Remedy = "Start the server with " + strings.Join(serverFlag.FindAllString(failure.Message, -1), " and ") + "."
+	case code == finding.RequestRejected:
+		if r := otherRefusal(failure.Message); r.sign != nil {
+			f.Message, f.Remedy = r.message, r.remedy
+		}
 	case code == finding.ModelNotFound:
 		f.Remedy = fmt.Sprintf("Check the name against `schemaplay models %s`, and the base URL.", model.Provider)
 	}
@@ -46,6 +50,13 @@ func Findings(failure wire.Failure, request wire.Request, model providers.Info, 
 }
 
 var serverFlag = regexp.MustCompile(`--[a-z][a-z-]+`)
+
+// IsGeneral reports whether a finding says no more than that a request failed.
+func IsGeneral(f finding.Finding) bool {
+	return finding.ServerError.Is(f) || finding.RequestRejected.Is(f) && f.Message == refusedMessage
+}
+
+const refusedMessage = "The provider refused the request."
 
 // NamesNoPlace reports whether a finding is a refusal whose cause may lie in a schema, at a place that it does not name.
 func NamesNoPlace(f finding.Finding) bool {
@@ -90,7 +101,7 @@ func classifyReported(f wire.Failure, request wire.Request) (code finding.Code, 
 	refused := xslices.Find(refusals(), func(r refusal) bool { return r.matches(text, request) && (r.anyStatus || f.Status < 500) })
 	status := f.Status
 	if status/100 == 2 {
-		status = innerStatus(f.Code, text, refused.code != "")
+		status = innerStatus(f.Code, text, refused.code != "" || otherRefusal(text).sign != nil)
 	}
 	// A router that has no upstream for a request's parameters answers 404.
 	noUpstream := strings.Contains(text, "no endpoints found that")
@@ -114,7 +125,7 @@ func classifyReported(f wire.Failure, request wire.Request) (code finding.Code, 
 	case refused.code != "":
 		return refused.code, refused.message
 	}
-	return finding.RequestRejected, "The provider refused the request."
+	return finding.RequestRejected, refusedMessage
 }
 
 // statusNoCapacity is Groq's status for a full queue.
