@@ -44,7 +44,7 @@ func (p *playground) runningKeys() screen.KeyGroup {
 		screen.Bind("ctrl+t", "tune", "Search for wordings that make this column more accurate", p.tune).Needs(w.CheckScenario, w.CheckAny,
 			p.checkLabels),
 		screen.Bind("R", "run column", "Run only this column", func() { p.launcher.Run(w.Focused()) }).Needs(w.CheckScenario, w.CheckAny),
-		screen.Bind("a", "follow up", "Continue the conversation with a follow-up message", p.followUp).Needs(w.CheckRun),
+		screen.Bind("a", "follow up", "Continue the conversation with a follow-up message", p.followUp).Needs(w.CheckRun, w.CheckNotApp),
 	)
 }
 
@@ -58,7 +58,7 @@ func (p *playground) setupKeys() screen.KeyGroup {
 		screen.Bind("m", "models", "Choose the models", func() { p.models.PickAll("Models") }).Needs(open...).Footer(),
 		screen.Bind("I", "inputs", "Go to the inputs, to edit a prompt, a field or a tool", p.home.FocusInputs).Needs(open...).Footer(),
 		screen.Bind("U", "undo", "Undo the last edit, fix, change of settings or removal of a column", p.undo).Needs(w.CheckUndo).Footer(),
-		screen.Bind("o", "schema", "Choose the output schema", p.pickSchema).Needs(open...).Footer(),
+		screen.Bind("o", "schema", "Choose the output schema", p.pickSchema).Needs(w.CheckScenario, w.CheckNotApp).Footer(),
 		screen.Bind("s", "strategy", "Set strategy, strict, client and remedies for every column", p.pickSettings).Needs(ready...).Footer(),
 		screen.Bind("e", "edit", "Edit the prompts, schema, tools or any other key", editField(scenarioedit.Prompt)).Needs(open...).Footer(),
 		screen.Bind("n", "matrix", "Measure pass rates: models by strategies, many times over", p.matrix.Open).Needs(ready...).Footer(),

@@ -30,6 +30,9 @@ var update = flag.Bool("update", false, "rewrite the key tables in docs/keys.md"
 const patience = time.Minute
 
 func TestMain(m *testing.M) {
+	if len(os.Args) == 2 && os.Args[1] == "as-app" {
+		actAsApp()
+	}
 	lipgloss.SetColorProfile(termenv.ANSI)
 	os.Exit(m.Run())
 }

@@ -121,3 +121,11 @@ func Parallel(models []string) int {
 	}
 	return 0
 }
+
+// ParallelRuns is like [Parallel], for a scenario's runs. Each run of an app is a process, whatever its model.
+func ParallelRuns(s *engine.Scenario, columns []engine.Column) int {
+	if s.App() != nil {
+		return 0
+	}
+	return Parallel(Models(s, columns))
+}

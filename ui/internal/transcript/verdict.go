@@ -57,7 +57,12 @@ func (t *Transcript) findingRows(findings []engine.Finding) []row {
 func findingRows(f engine.Finding) []row {
 	style, symbol := look(f)
 	if f.Companion {
-		return append([]row{{lead: style.Render("+ "), text: style.Render(text.Line(f.Code))}}, led("  ", placed(f), theme.Muted)...)
+		// An app's traceback would push the cause off a small screen.
+		message, _, isLong := strings.Cut(placed(f), "\n")
+		if isLong {
+			message += " …"
+		}
+		return append([]row{{lead: style.Render("+ "), text: style.Render(text.Line(f.Code))}}, led("  ", message, theme.Muted)...)
 	}
 	heading := row{text: style.Bold(true).Render(symbol + " " + text.Line(f.Code))}
 	return append([]row{heading}, led("  ", placed(f), theme.Plain)...)

@@ -41,3 +41,8 @@ func unless(ok bool, why string) string {
 func (l *Columns) CheckApp() string {
 	return unless(l.CheckRun() == "" && l.Focused().Run().App != nil, "This column has no finished run of an app.")
 }
+
+// CheckNotApp wants a scenario whose requests schemaplay makes itself.
+func (w *Workspace) CheckNotApp() string {
+	return unless(w.Draft() == nil || w.Draft().App() == nil, "Your app makes its own requests, so change that in its code.")
+}

@@ -39,8 +39,12 @@ func (e *Editor) Open(first scenarioedit.Field) {
 	if f, ok := w.FaultyField(); ok {
 		first = f
 	}
+	fields := scenarioedit.Fields()
+	if w.Draft().App() != nil { // its prompts, schema and tools are in its own code
+		fields, first = []scenarioedit.Field{scenarioedit.Whole}, scenarioedit.Whole
+	}
 	editor := &textedit.Screen{Title: "Edit " + w.Draft().Name()}
-	for _, f := range scenarioedit.Fields() {
+	for _, f := range fields {
 		editor.Fields = append(editor.Fields, textedit.Field{
 			Name: string(f), Code: f.IsCode(),
 			Get:   func() string { return w.Text(f) },
@@ -56,7 +60,7 @@ func (e *Editor) Open(first scenarioedit.Field) {
 		e.Host.Close(editor)
 		e.Run()
 	}
-	editor.Show(e.Host, slices.Index(scenarioedit.Fields(), first))
+	editor.Show(e.Host, slices.Index(fields, first))
 }
 
 func (e *Editor) set(f scenarioedit.Field, text string) {

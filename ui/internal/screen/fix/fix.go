@@ -44,7 +44,7 @@ func Open(host screen.Host, w *workspace.Workspace, launcher *launch.Launcher, w
 		if s.CaseCount() > manyCases {
 			s = s.Only(failure.Case())
 		}
-		f.request = engine.Search{Scenario: s, Column: failure.Settings, Parallel: launch.Parallel(models), OnRun: launcher.Remember}
+		f.request = engine.Search{Scenario: s, Column: failure.Settings, Parallel: launch.ParallelRuns(s, columns), OnRun: launcher.Remember}
 		f.Screen = pages.Live(host, "Fix "+failure.Name(), f.pages)
 		hasWinner := func() string { return screen.Unless(f.won(), "No fix has been found.") }
 		f.Extra = []screen.KeyGroup{screen.Group("Fix",

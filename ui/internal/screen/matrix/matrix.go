@@ -18,8 +18,8 @@ import (
 )
 
 var (
-	strategies  = []engine.Strategy{engine.Tool, engine.Provider, engine.JSON, engine.Prompt}
-	repeatSteps = []int{1, 3, 5, 10, 20, 50, 100}
+	allStrategies = []engine.Strategy{engine.Tool, engine.Provider, engine.JSON, engine.Prompt}
+	repeatSteps   = []int{1, 3, 5, 10, 20, 50, 100}
 )
 
 // Actions are what the matrix needs from the rest of the playground.
@@ -38,8 +38,10 @@ type Screen struct {
 	actions   Actions
 
 	// rows are the columns' settings, less their strategies.
-	rows  []engine.Column
-	cells []cell
+	rows []engine.Column
+	// strategies has one for each cell of a row. An app chooses its own, so it has just the empty one.
+	strategies []engine.Strategy
+	cells      []cell
 	// scenario is what the cells' runs were made with.
 	scenario *engine.Scenario
 	repeats  int
@@ -64,6 +66,9 @@ func New(host screen.Host, w *workspace.Workspace, launcher *launch.Launcher, ac
 func (m *Screen) Reset(s *engine.Scenario, columns []engine.Column) {
 	m.Stop()
 	m.scenario, m.rows, m.repeats, m.total, m.row = s, nil, engine.DefaultSearchRepeats, 0, 0
+	if m.strategies, m.strategy = allStrategies, 0; s != nil && s.App() != nil {
+		m.strategies = []engine.Strategy{""}
+	}
 	for _, c := range columns {
 		if m.rowOf(c) < 0 {
 			c.Strategy = ""
@@ -81,7 +86,7 @@ func (m *Screen) ShowRuns(runs []*engine.Run) {
 	}
 	m.Reset(runs[0].Scenario, columns)
 	for _, run := range runs {
-		m.add(m.rowOf(run.Column)*len(strategies)+max(slices.Index(strategies, run.Strategy), 0), run)
+		m.add(m.rowOf(run.Column)*len(m.strategies)+max(slices.Index(m.strategies, run.Strategy), 0), run)
 	}
 	m.total = m.done
 	m.host.Push(m)
@@ -118,7 +123,7 @@ func (m *Screen) Keys() []screen.KeyGroup {
 		screen.Bind("esc q", "back", "Back to the columns", func() { m.host.Close(m) }).Footer(),
 		screen.Bind("r", "run", "Run every cell", m.run).Needs(atRest).Footer(),
 		screen.Bind("enter", "runs", "Open this cell's runs, failures first", m.openCell).Needs(hasRuns).Footer(),
-		screen.Bind("u", "use", "Give this model this strategy in the playground", m.use).Footer(),
+		screen.Bind("u", "use", "Give this model this strategy in the playground", m.use).Needs(m.workspace.CheckNotApp).Footer(),
 		screen.Bind("s", "summary", "Show times, tokens, costs and each distinct failure", m.summarize).Needs(hasRuns).Footer(),
 		screen.Bind("+", "more", "More repeats", func() { m.changeRepeats(1) }).Needs(atRest).Footer(),
 		screen.Bind("-", "fewer", "Fewer repeats", func() { m.changeRepeats(-1) }).Needs(atRest).Footer(),
@@ -128,7 +133,7 @@ func (m *Screen) Keys() []screen.KeyGroup {
 	))
 }
 
-func (m *Screen) clear() { m.cells, m.done = make([]cell, len(m.rows)*len(strategies)), 0 }
+func (m *Screen) clear() { m.cells, m.done = make([]cell, len(m.rows)*len(m.strategies)), 0 }
 
 func (m *Screen) rowOf(c engine.Column) int {
 	c.Strategy = ""
@@ -142,11 +147,11 @@ func (m *Screen) add(place int, run *engine.Run) {
 	m.done++
 }
 
-func (m *Screen) chosen() *cell { return &m.cells[m.row*len(strategies)+m.strategy] }
+func (m *Screen) chosen() *cell { return &m.cells[m.row*len(m.strategies)+m.strategy] }
 
 func (m *Screen) plan(s *engine.Scenario) engine.Matrix {
 	return engine.Matrix{
-		Scenario: s, Columns: engine.Cross(m.rows, strategies), Repeats: m.repeats, Parallel: launch.Parallel(launch.Models(s, m.rows)),
+		Scenario: s, Columns: engine.Cross(m.rows, m.strategies), Repeats: m.repeats, Parallel: launch.ParallelRuns(s, m.rows),
 	}
 }
 
@@ -177,7 +182,7 @@ func (m *Screen) changeRepeats(by int) {
 }
 
 func (m *Screen) moveStrategy(by int) {
-	m.strategy = (m.strategy + by + len(strategies)) % len(strategies)
+	m.strategy = (m.strategy + by + len(m.strategies)) % len(m.strategies)
 }
 
 // Scroll implements [screen.Scroller].
@@ -191,7 +196,7 @@ func (m *Screen) openCell() {
 }
 
 func (m *Screen) use() {
-	chosen := strategies[m.strategy]
+	chosen := m.strategies[m.strategy]
 	inRow := m.workspace.Where(func(c *workspace.Column) bool { return c.Origin == "" && m.rowOf(c.Complete) == m.row })
 	m.workspace.Configure(inRow, func(c *workspace.Column) { c.Settings.Strategy = chosen })
 	m.host.Notify(fmt.Sprintf("%s now uses %s. W, back in the playground, writes that down.", m.rows[m.row].Model, chosen))

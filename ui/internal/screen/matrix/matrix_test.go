@@ -8,8 +8,8 @@ import (
 )
 
 func TestTheMatrixNeverRoundsAnIntervalUpToCertainty(t *testing.T) {
-	m := &Screen{cells: []cell{{tally: engine.Tally{Runs: 100, Passed: 99, Failed: 1}}}}
-	m.cells = append(m.cells, make([]cell, len(strategies)-1)...)
+	m := &Screen{strategies: allStrategies, cells: []cell{{tally: engine.Tally{Runs: 100, Passed: 99, Failed: 1}}}}
+	m.cells = append(m.cells, make([]cell, len(allStrategies)-1)...)
 	if got := strings.Join(m.detail(200), "\n"); !strings.Contains(got, "CI 95–99%") {
 		t.Errorf("got %s", got)
 	}

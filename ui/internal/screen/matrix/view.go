@@ -32,10 +32,10 @@ func (m *Screen) View(width, height int) []string {
 	below = append(below, m.detail(inner)...)
 
 	const linesPerRow = 4
-	cellWidth := min(inner/len(strategies), 30)
+	cellWidth := min(inner/len(m.strategies), 30)
 	var heading strings.Builder
-	for _, s := range strategies {
-		heading.WriteString(text.Fit("  "+theme.Strong.Render(string(s)), cellWidth))
+	for _, s := range m.strategies {
+		heading.WriteString(text.Fit("  "+title(s), cellWidth))
 	}
 	lines := []string{heading.String()}
 	shown := max((room-1-min(len(below), 6))/linesPerRow, 1)
@@ -49,13 +49,15 @@ func (m *Screen) View(width, height int) []string {
 	return box.Draw(append(lines, below...), width, height)
 }
 
+func title(s engine.Strategy) string { return theme.Strong.Render(cmp.Or(string(s), "your app")) }
+
 func (m *Screen) rowLines(row, cellWidth int) []string {
 	settings := m.rows[row]
 	name := report.Model(settings, workspace.Simulated(settings.Model)) + " " + theme.Muted.Render(report.Settings(settings))
 	var bars strings.Builder
-	for i := range strategies {
+	for i := range m.strategies {
 		here := row == m.row && i == m.strategy
-		t := &m.cells[row*len(strategies)+i].tally
+		t := &m.cells[row*len(m.strategies)+i].tally
 		bars.WriteString(text.Fit(frame.Cursor(here)+bar(t, cellWidth-3, here), cellWidth))
 	}
 	verdict := ""
@@ -96,7 +98,7 @@ func (m *Screen) detail(width int) []string {
 	}
 	facts := fmt.Sprintf("%d of %d passed (95%% CI %s) · %s · median %s",
 		t.Passed, t.Judged(), report.Interval(t), text.Count(t.Retries, "retry"), report.Duration(t.Latency(0.5)))
-	lines := report.Hang(theme.Strong.Render(string(strategies[m.strategy]))+"  ", facts, width)
+	lines := report.Hang(title(m.strategies[m.strategy])+"  ", facts, width)
 	for _, cause := range t.Causes() {
 		style, symbol := theme.Status(cause.Status)
 		if cause.Status == engine.Pass {
@@ -111,8 +113,8 @@ func (m *Screen) detail(width int) []string {
 // verdict names the strategies that lead for one model, and says whether that is more than chance.
 func (m *Screen) verdict(row int) string {
 	var tallies []*engine.Tally
-	for i := range strategies {
-		tallies = append(tallies, &m.cells[row*len(strategies)+i].tally)
+	for i := range m.strategies {
+		tallies = append(tallies, &m.cells[row*len(m.strategies)+i].tally)
 	}
 	ahead := func(a, b *engine.Tally) int { return cmp.Or(cmp.Compare(a.Rate(), b.Rate()), a.FirstTry-b.FirstTry) }
 	best := slices.MaxFunc(tallies, ahead)
@@ -120,7 +122,7 @@ func (m *Screen) verdict(row int) string {
 	sure := true
 	for i, t := range tallies {
 		if ahead(t, best) == 0 {
-			names = append(names, string(strategies[i]))
+			names = append(names, string(m.strategies[i]))
 		} else if t.Judged() > 0 {
 			sure = sure && best.Beats(t)
 		}
@@ -128,9 +130,11 @@ func (m *Screen) verdict(row int) string {
 	switch {
 	case best.Judged() == 0:
 		return "Nothing was learnt. Press enter on a cell to see why."
+	case len(m.strategies) == 1:
+		return "95% CI " + report.Interval(best) + "; + adds repeats."
 	case best.Passed == 0:
 		return "No strategy passes. Press f in the playground to try remedies."
-	case len(names) == len(strategies):
+	case len(names) == len(m.strategies):
 		return "Every strategy does as well as the others."
 	case !sure:
 		return "Ahead so far: " + strings.Join(names, ", ") + ". That may be chance; + adds repeats."

@@ -59,6 +59,9 @@ func allSettings() (all []setting) {
 // Open lists the settings, and changes them in the given columns.
 func Open(host screen.Host, w *workspace.Workspace, title string, columns []*workspace.Column) {
 	all := allSettings()
+	if w.Draft().App() != nil { // it chooses the rest itself
+		all = slices.DeleteFunc(all, func(s setting) bool { return !slices.Contains(engine.Remedies(), engine.Remedy(s.name)) })
+	}
 	having := func(s setting, on bool) []*workspace.Column {
 		return slices.DeleteFunc(slices.Clone(columns), func(c *workspace.Column) bool { return s.has(w.Draft().Complete(c.Settings)) != on })
 	}
