@@ -125,6 +125,16 @@ func TestFinalAnswerIsTheOutputThoughAnotherCallGoesUnanswered(t *testing.T) {
 	wantEqual(t, "output", made.Schema, "")
 }
 
+func TestTheScenarioOfAnAppRetriesNoMoreThanTheAppDid(t *testing.T) {
+	s, _ := Infer(runFakeApp(t, Column{}, scripted.New(scripted.Say(`{"weeks":0}`)), askFormat, "fail"))
+	runner := &Runner{Models: map[string]providers.Model{"a:m": scripted.New(scripted.Say(`{"weeks":0}`), scripted.Say(`{"weeks":2}`))}}
+	made, err := runner.Run(t.Context(), Job{Scenario: s, Column: Column{Model: "a:m"}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantEqual(t, "status", made.Status, Fail)
+}
+
 func TestHistoryOnTheServerReachesAModelThatKeepsNone(t *testing.T) {
 	model := scripted.New(chat, chat)
 	made := runFakeApp(t, Column{}, model, `{"model":"x","input":"One.","stream":true}`,

@@ -97,7 +97,11 @@ func Scenario(r *run.Run) *scenario.Scenario {
 	}
 	c := read(xslices.Filter(turns, func(t *run.Turn) bool { return t.Depth == 0 }))
 	c.withFiles = true
-	s, _ := c.scenario(c.draft(remedies))
+	d := c.draft(remedies)
+	if r.Status == run.Fail && len(xslices.Last(turns).Answers) > 0 { // the program gave up on this answer, so the scenario must too
+		d.MaxRetries = new(c.retries())
+	}
+	s, _ := c.scenario(d)
 	return s
 }
 
