@@ -95,8 +95,27 @@ func (p *playground) pickOwnSettings() {
 
 func (p *playground) showLint() {
 	p.launcher.LoadSchemas(p.workspace.Draft().Scenario, func(s *engine.Scenario) {
-		lint.Open(p.shell, p.backend.Runner(), s, p.workspace.Own())
+		var linter lint.Linter = p.backend.Runner()
+		if s.App() != nil {
+			linter = lint.AppLinter{Runner: p.backend.Runner(), Run: p.longestRun()}
+		}
+		lint.Open(p.shell, linter, s, p.workspace.Own())
 	})
+}
+
+// longestRun returns the finished run that has the most turns, or nil if none has any.
+func (p *playground) longestRun() (longest *engine.Run) {
+	most := 0
+	for _, run := range workspace.Runs(p.workspace.Own()) {
+		if run != nil && len(run.Turns) > most {
+			longest, most = run, len(run.Turns)
+		}
+	}
+	return longest
+}
+
+func (p *playground) checkRequests() string {
+	return screen.Unless(p.workspace.Draft().App() == nil || p.longestRun() != nil, "Lint needs your app's requests. Press r to run it.")
 }
 
 func (p *playground) checkOutput() string {

@@ -28,8 +28,11 @@ func TestThePlaygroundOffersOnlyWhatAnAppTakes(t *testing.T) {
 	}
 	p := newPlace(t)
 	p.write("s.yaml", fmt.Sprintf("app: [%q, as-app]", program))
-	u := p.open("s.yaml", "sim:fences").presses("r y").sees("fenced-json", "JSONError: not a number …").seesNo("second line")
+	u := p.open("s.yaml", "sim:fences", "openai:gpt-5.5").presses("L").sees("Lint needs your app's requests")
+	u.presses("R y").sees("fenced-json", "JSONError", "a number …").seesNo("second line")
 	u.presses("A").sees("second line").presses("esc")
+
+	u.presses("L").sees("json-word-missing").presses("esc right x")
 
 	u.presses("s").sees("remedy: ").seesNo("strategy: ").seesNo("client: ").presses("esc")
 	u.presses("o").sees("makes its own requests")

@@ -70,9 +70,9 @@ func (p *playground) setupKeys() screen.KeyGroup {
 		screen.Bind("x", "remove", "Remove this column", func() { w.Remove(w.Focused()) }).Needs(w.CheckAny),
 		screen.Bind("E", "$EDITOR", "Edit the scenario in $EDITOR", p.editor.OpenOutside),
 		screen.Bind("W", "write", "Write edits and columns back to the scenario", func() { p.editor.Write(func() {}) }).Needs(open...),
-		screen.Bind("L", "lint", "Lint: what each model will refuse or ignore", p.showLint).Needs(ready...),
+		screen.Bind("L", "lint", "Lint: what each model will refuse or ignore", p.showLint).Needs(w.CheckScenario, w.CheckAny, p.checkRequests),
 		screen.Bind("p", "probe", "Probe: what each model really supports", p.probe).Needs(ready...).Footer(),
-		screen.Bind("v", "validate", "Validate an answer of your own against the schema", p.validate).Needs(p.checkOutput),
+		screen.Bind("v", "validate", "Validate an answer of your own against the schema", p.validate).Needs(w.CheckNotApp, p.checkOutput),
 		screen.Bind("H", "history", "Browse past runs", p.showHistory).Footer(),
 	)
 }

@@ -22,6 +22,17 @@ type Linter interface {
 	Lint(*engine.Scenario, engine.Column) (*engine.Prediction, error)
 }
 
+// An AppLinter lints the requests that an app sent in one run.
+type AppLinter struct {
+	Runner *engine.Runner
+	Run    *engine.Run
+}
+
+// Lint implements [Linter].
+func (l AppLinter) Lint(s *engine.Scenario, c engine.Column) (*engine.Prediction, error) {
+	return l.Runner.LintApp(l.Run, s.Complete(c))
+}
+
 // Open shows what lint predicts for each column.
 func Open(host screen.Host, linter Linter, s *engine.Scenario, all []*workspace.Column) {
 	var linted []workspace.Column
