@@ -41,6 +41,8 @@ func TestExplain(t *testing.T) {
 		{"a refusal for length", `400 {"error":{"message":"Could not finish the message because max_tokens was reached."}}`, "truncated"},
 		{"a fence that Pydantic shortened", pydantic("", "json_invalid", "'```json\\n{\"ti...2}\\n```'"), "fenced-json"},
 		{"a list as a string", pydantic("tags\n", "list_type", `'["a"]'`), "array-as-string"},
+		{"a report in a JSON log", jsonvalue.Encode(map[string]string{"msg": pydantic("weeks\n", "missing", `{'Loan': {'weeks': 2}}`)}),
+			"wrapper-key"},
 		{"a wrapper", pydantic("weeks\n", "missing", `{'Loan': {'weeks': 2}}`), "wrapper-key"},
 		{"an echo", pydantic("weeks\n", "missing", `{'$defs': {'A': ...}}`), "schema-echo"},
 		{"a validator", pydantic("weeks\n", "value_error", `9`), "check-failed"},

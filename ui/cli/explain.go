@@ -39,7 +39,7 @@ The exit status is 1 if it names a cause, 0 if all is sound, and 3 if it cannot 
 
 func (inv *invocation) explain(ctx context.Context, file, schemaArg string, asJSON bool) error {
 	schema, err := inv.oneSchema(ctx, schemaArg)
-	if err != nil {
+	if err = cmp.Or(err, refuseSession(file)); err != nil {
 		return err
 	}
 	if file == stdinName && terminalWidth(inv.stdin) > 0 {

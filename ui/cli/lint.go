@@ -57,6 +57,9 @@ misspelt, or a refusal that is disputed. The rules date from ` + schemas.RulesDa
 }
 
 func (inv *invocation) lint(ctx context.Context, f lintFlags, arg string) error {
+	if err := refuseSession(arg); err != nil {
+		return err
+	}
 	var predictions []*engine.Prediction
 	given, unusable, err := inv.lintInput(ctx, f, arg)
 	if given != nil {

@@ -116,7 +116,7 @@ func (s *scenarioFlags) scenario(args []string) (*engine.Scenario, error) {
 		if find.KindOf(args[0]) == find.Schema {
 			err = fmt.Errorf(`%s: this is a schema, not a scenario; give it as --schema %[1]s -p "PROMPT"`, args[0])
 		}
-		return nil, err
+		return nil, cmp.Or(refuseSession(args[0]), err)
 	}
 	edits, err := s.edits(filepath.Dir(scenario.Path()))
 	if err != nil {

@@ -50,6 +50,14 @@ func (inv *invocation) loadFailure(ctx context.Context, f *scenarioFlags, args [
 	return s, columns, err
 }
 
+// refuseSession returns an error that says what to do with a session, for a command that takes none.
+func refuseSession(path string) error {
+	if !sessions.IsSession(path) {
+		return nil
+	}
+	return fmt.Errorf("%s: this is a session of saved runs; open it with `schemaplay %[1]s`, or give it to test, fix, shrink or export", path)
+}
+
 // distance ranks a session's runs as the one to start from: failures first, and those of the named model.
 func (s *scenarioFlags) distance(r *engine.Run) int {
 	distance := 2 * slices.Index([]engine.Status{engine.Fail, engine.Error, engine.Pass}, r.Status)

@@ -75,9 +75,20 @@ var quotedAnswers = sync.OnceValue(func() []*regexp.Regexp {
 	}
 })
 
+// quotedReport matches a report of Pydantic's inside a string, as in a JSON log. That can be quoted in turn, up to maxQuotings times.
+var quotedReport = xstrings.Pattern(`validation errors? for \w+\\+n`)
+
+const maxQuotings = 3
+
 // readException names the cause in what a framework, a validator or a JSON parser raised.
 func readException(p paste) Explanation {
-	text := stackFrame().ReplaceAllString(p.text, "")
+	text := p.text
+	for range maxQuotings {
+		if quotedReport().MatchString(text) {
+			text = unescape(text)
+		}
+	}
+	text = stackFrame().ReplaceAllString(text, "")
 	var findings []finding.Finding
 	if s := xslices.Find(signs(), func(s sign) bool { return s.pattern.MatchString(text) }); s.pattern != nil {
 		findings = []finding.Finding{newFinding(s.code, s.message, lineOf(text, s.pattern))}
