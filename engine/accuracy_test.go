@@ -165,3 +165,18 @@ func TestTuneTakesExamplesButNotLearningByHeart(t *testing.T) {
 	tuning, _, _ = tuneTimes(t, strings.Contains)
 	wantEqual(t, "by heart", []any{tuning.Improved, len(tuning.Changes)}, []any{false, 0})
 }
+
+func TestADecimalIsRightAsANumberOrAsText(t *testing.T) {
+	s := mustLoadWith(t, "c.csv", "prompt,total\nSum.,\"1,234.50\"\n", "s.yaml", `
+strategy: provider
+cases: c.csv
+schema: {type: object, properties: {total: {anyOf: [{type: number}, {type: string}]}}}`)
+	for total, want := range map[string]string{`1234.5`: "right", `"1234.500"`: "right", `"1234.51"`: "wrong", `"many"`: "wrong"} {
+		runner := &Runner{Models: map[string]providers.Model{"a:m": scripted.New(scripted.Say(`{"total":` + total + `}`))}}
+		made, err := runner.Run(t.Context(), Job{Scenario: s, Case: s.Cases()[0], Column: Column{Model: "a:m"}}, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantEqual(t, total, outcomesOf(made), "/total "+want)
+	}
+}

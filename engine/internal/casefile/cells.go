@@ -35,6 +35,11 @@ func (r *reader) label(c cell, field *shape.Shape) (*document.Node, error) {
 			return nil, fmt.Errorf("%s is not JSON; write lists and objects with double quotes, as in [\"a\", \"b\"]", xstrings.Excerpt(text))
 		}
 		return value, nil
+	case field.IsDecimal():
+		if number, err := r.number(cmp.Or(c.stored, text), false); err == nil && !leadingZero().MatchString(text) {
+			return number, nil
+		}
+		return document.NewString(text), nil
 	case isText:
 		return document.NewString(cmp.Or(date(c.stored, field.Keyword("format")), text)), nil
 	}
@@ -61,6 +66,7 @@ var truths = map[string]bool{"true": true, "yes": true, "1": true, "是": true, 
 
 var (
 	plainNumber = xstrings.Pattern(`^([+-]?)0*(\d+)(\.\d+)?([eE][+-]?\d+)?$`)
+	leadingZero = xstrings.Pattern(`^0\d`)
 	// A lone comma before three digits may be either a decimal point or a separator of thousands.
 	eitherComma    = xstrings.Pattern(`^[+-]?[1-9]\d{0,2},\d{3}$`)
 	groupedByComma = xstrings.Pattern(`^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)

@@ -14,6 +14,7 @@ import (
 	"github.com/schemaplay/schemaplay/engine/internal/expression"
 	"github.com/schemaplay/schemaplay/engine/internal/jsonvalue"
 	"github.com/schemaplay/schemaplay/engine/internal/score"
+	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 	"github.com/schemaplay/schemaplay/providers/wire"
 	"github.com/schemaplay/schemaplay/schemas/document"
@@ -174,7 +175,6 @@ func (d decoder) comparators(n *document.Node, a *Agent) score.Rules {
 	if written == nil {
 		return nil
 	}
-	const mostFields = 1000
 	rules, answer := score.Rules{}, a.shape()
 	for _, m := range written.Members {
 		rule, err := score.ParseRule(m.Value)
@@ -188,6 +188,17 @@ func (d decoder) comparators(n *document.Node, a *Agent) score.Rules {
 		}
 	}
 	return rules
+}
+
+// mostFields bounds the fields that are listed of a schema, which may be recursive.
+const mostFields = 1000
+
+// compareDecimals makes 9.50 equal "9.5" in the fields that allow both.
+func (s *Scenario) compareDecimals() {
+	if s.IsScored() {
+		answer := s.agent.shape()
+		s.compare = s.compare.WithNumbers(xslices.Filter(answer.Fields(mostFields), func(f string) bool { return answer.Field(f).IsDecimal() }))
+	}
 }
 
 // messages returns n's messages, with the text of its system messages apart.

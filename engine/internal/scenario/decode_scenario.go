@@ -60,6 +60,7 @@ func (d decoder) scenario(n *document.Node) *Scenario {
 	d.app(n, s)
 	s.agent.setWording(d.wording(n, s))
 	d.variants(n, s)
+	s.compareDecimals()
 	return s
 }
 

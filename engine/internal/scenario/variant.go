@@ -46,6 +46,7 @@ func (d decoder) variants(n *document.Node, s *Scenario) {
 		v.base, v.resolved, v.agent = s, merged, d.agent(merged, 0)
 		v.setCases(d.cases(merged, &v))
 		v.agent.setWording(d.wording(merged, &v))
+		v.compareDecimals()
 		s.variants[c.Label] = &v
 	}
 }

@@ -3,6 +3,7 @@ package score
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/big"
 	"strconv"
@@ -108,6 +109,34 @@ func (r *Rule) parsePattern(n *document.Node) (err error) {
 	return nil
 }
 
+// WithNumbers returns the rules with these fields compared as numbers, even when written
+// as text. A field keeps any comparator that it has or inherits.
+func (r Rules) WithNumbers(fields []string) Rules {
+	if len(fields) == 0 {
+		return r
+	}
+	all := Rules{}
+	maps.Copy(all, r)
+	for _, field := range fields {
+		if r.nearest(field).comparator == inherit {
+			all[field] = Rule{comparator: within, anyOrder: r[field].anyOrder, bound: new(big.Rat)}
+		}
+	}
+	return all
+}
+
+// nearest returns the rule whose comparator a field takes.
+func (r Rules) nearest(field string) Rule {
+	for r[field].comparator == inherit && field != Root {
+		if dot := strings.LastIndexByte(field, '.'); dot > 0 {
+			field = field[:dot]
+		} else {
+			field = Root
+		}
+	}
+	return r[field]
+}
+
 func (r Rule) needsNoLabel() bool { return r.comparator == matches || r.comparator == grounded }
 
 // NeedNoLabel reports whether some rule scores a field that has no label.
@@ -122,14 +151,7 @@ func (r Rules) NeedNoLabel() bool {
 
 // Requirement words what a rule asks of a field that has no label.
 func (r Rules) Requirement(field string) string {
-	for r[field].comparator == inherit && field != Root {
-		if dot := strings.LastIndexByte(field, '.'); dot > 0 {
-			field = field[:dot]
-		} else {
-			field = Root
-		}
-	}
-	switch rule := r[field]; rule.comparator {
+	switch rule := r.nearest(field); rule.comparator {
 	case matches:
 		schema, _ := document.ParseJSON(rule.pattern.JSON()) // it was built from JSON
 		return "a value that matches " + schema.Get("pattern").Text

@@ -200,6 +200,9 @@ func (s *Shape) Is(kind string) bool {
 	})
 }
 
+// IsDecimal reports whether a value may be a number or text, as Pydantic's Decimal may.
+func (s *Shape) IsDecimal() bool { return s.Is("number") && s.Is("string") }
+
 // Choices lists the only values allowed, or nil if there is no such list.
 func (s *Shape) Choices() (values []*document.Node) {
 	for _, p := range s.Parts() {
