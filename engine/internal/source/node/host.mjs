@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
 /** An error whose message can be shown to the user unchanged. */
@@ -43,27 +43,45 @@ function resolveFor(file, name, purpose) {
 
 const requireFor = (file, name, purpose) => createRequire(resolve(file))(resolveFor(file, name, purpose));
 
-let readsTypeScript = false;
+/** What reads TypeScript: "tsx", "node", or "" until some is imported. */
+let typeScriptReader = "";
 
 async function allowTypeScript(file) {
+  // tsx looks only in the working directory, and needs the file's own configuration for its import aliases.
+  const config = nearest("tsconfig.json", dirname(resolve(file)));
+  if (config) process.env.TSX_TSCONFIG_PATH ??= config;
   try {
     await import(pathToFileURL(resolveFor(file, "tsx", "this Node.js needs tsx to read TypeScript")));
+    typeScriptReader = "tsx";
   } catch (error) {
     if (!process.features.typescript) throw error;
+    typeScriptReader = "node";
   }
-  readsTypeScript = true;
+}
+
+/** Finds a file in a folder or above it. */
+function nearest(name, folder) {
+  if (existsSync(join(folder, name))) return join(folder, name);
+  return dirname(folder) === folder ? undefined : nearest(name, dirname(folder));
+}
+
+function importAdvice(error) {
+  const missing = /MODULE_NOT_FOUND/.test(error?.code);
+  // Node.js alone takes no enum, no alias, and no path without its true extension.
+  const needsTsx = /UNSUPPORTED_(TYPESCRIPT|DIR)/.test(error?.code) || (missing && /find module|package '(@\/|~)/.test(error.message));
+  if (typeScriptReader === "node" && needsTsx) return "this file needs tsx; run `npm install --save-dev tsx` in its project";
+  return missing ? "run `npm install` in its project" : "correct it, or move the schema to a file that starts no work";
 }
 
 async function lookUp(file, name) {
   if (!existsSync(file)) throw new UserError(`${file}: no such file; paths are relative to the scenario`);
-  if (/\.[mc]?ts$/i.test(file) && !readsTypeScript) await allowTypeScript(file);
+  if (/\.[mc]?ts$/i.test(file) && !typeScriptReader) await allowTypeScript(file);
   let module;
   try {
     module = await import(pathToFileURL(resolve(file)));
   } catch (error) {
-    const missing = /MODULE_NOT_FOUND/.test(error?.code);
-    const advice = missing ? "run `npm install` in its project" : "correct it, or move the schema to a file that starts no work";
-    throw new UserError(`${file}: ${String(error).split("\n").slice(0, missing ? 1 : 2).join(" ")}; ${advice}`);
+    const lines = String(error).split("\n").slice(0, /MODULE_NOT_FOUND/.test(error?.code) ? 1 : 2);
+    throw new UserError(`${file}: ${lines.join(" ")}; ${importAdvice(error)}`);
   }
   // A CommonJS file's exports are under default.
   const isCommonJS = module.default && Object.getPrototypeOf(module.default) === Object.prototype && !isZod(module.default);
@@ -84,14 +102,21 @@ function classes(found, file, name) {
   throw new UserError(`${file}: ${name} is neither a Zod schema nor a JSON Schema; name one that is`);
 }
 
+const notJSON = ["date", "bigint", "map", "set", "symbol", "function", "nan", "undefined", "void"];
+const coercedFrom = { date: { type: "string", format: "date-time" }, bigint: { type: "integer" } };
+
 /** Describes what the schema takes, with objects closed, as LangChain and the AI SDK send it. */
 function fromZod4(schema, file) {
   return requireFor(file, "zod/v4/core", "Zod is missing").toJSONSchema(schema, {
     io: "input",
+    unrepresentable: "any",
     override({ zodSchema, jsonSchema }) {
+      const { type, coerce } = zodSchema._zod.def;
+      if (coerce && Object.hasOwn(coercedFrom, type)) Object.assign(jsonSchema, coercedFrom[type]);
+      else if (notJSON.includes(type)) throw new UserError(`${file}: JSON has no ${type}; use z.coerce, or a type that JSON has`);
       // Before Zod 4.1.13, each copy of the package kept its own descriptions.
       if (zodSchema.description) jsonSchema.description ??= zodSchema.description;
-      if (zodSchema._zod.def.type === "object" && jsonSchema.properties) jsonSchema.additionalProperties ??= false;
+      if (type === "object" && jsonSchema.properties) jsonSchema.additionalProperties ??= false;
     },
   });
 }

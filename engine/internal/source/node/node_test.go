@@ -3,7 +3,9 @@
 package node
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +30,7 @@ func project(t *testing.T, files map[string]string) *host.Host {
 }
 
 func put(t *testing.T, name, text string) {
-	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -52,6 +54,31 @@ func TestZodDescribesAndJudges(t *testing.T) {
 		if !slices.Equal(bad.Errors, []host.RulingError{{Path: "/town", Message: "Sunk."}}) {
 			t.Errorf("%s: %+v", file, bad)
 		}
+	}
+}
+
+func TestTypeScriptIsReadWithItsOwnConfiguration(t *testing.T) {
+	h := project(t, map[string]string{
+		"web/tsconfig.json": `{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}`,
+		"web/src/day.ts":    `import { z } from "zod"; export const day = z.coerce.date()`,
+		"web/src/a.ts": `import { z } from "zod"; import { day } from "@/day";
+			export const Due = z.object({ day }), Odd = z.object({ day: z.date() })`,
+	})
+	if classes, err := h.Classes(t.Context(), "web/src/a.ts", "Due"); err != nil || !strings.Contains(string(classes[0].Schema), "date-time") {
+		t.Errorf("%+v, %v", classes, err)
+	}
+	if _, err := h.Classes(t.Context(), "web/src/a.ts", "Odd"); err == nil || !strings.Contains(err.Error(), "use z.coerce") {
+		t.Errorf("a date that no JSON can be gives %v", err)
+	}
+}
+
+func TestTypeScriptThatNodeCannotRunAloneAsksForTsx(t *testing.T) {
+	h := project(t, map[string]string{"a.ts": `export { A } from "./b"`, "b.ts": "export const A = {}"})
+	if err := os.Remove("node_modules"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := h.Classes(t.Context(), "a.ts", "A"); err == nil || !strings.Contains(err.Error(), "--save-dev tsx") {
+		t.Errorf("got %v", err)
 	}
 }
 
