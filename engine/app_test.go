@@ -31,15 +31,19 @@ func TestMain(m *testing.M) {
 }
 
 // fakeApp posts each body to the Responses route, and prints the replies. LAST in
-// a body stands for the ID of the reply before. "fail" ends it with an error.
+// a body stands for the ID of the reply before. "fail" ends it with an error, and a path is posted to.
 func fakeApp(bodies []string) {
 	var last wire.Reply
 	for _, body := range bodies {
 		if body == "fail" {
 			log.Fatal("ValueError: the ledger is locked")
 		}
+		route := "/responses"
+		if strings.HasPrefix(body, "/") {
+			route = body
+		}
 		body = strings.ReplaceAll(body, "LAST", last.ID)
-		response, err := http.Post(os.Getenv("OPENAI_BASE_URL")+"/responses", "application/json", strings.NewReader(body))
+		response, err := http.Post(os.Getenv("OPENAI_BASE_URL")+route, "application/json", strings.NewReader(body))
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -133,6 +137,12 @@ func TestTheScenarioOfAnAppRetriesNoMoreThanTheAppDid(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantEqual(t, "status", made.Status, Fail)
+}
+
+func TestAnAppThatUsesNoChatRouteIsToldSo(t *testing.T) {
+	made := runFakeApp(t, Column{}, scripted.New(chat), "/completions")
+	wantVerdict(t, made, Error, "app-bypassed")
+	wantText(t, made.Findings[0].Message+made.Findings[0].Remedy, "/completions", "chat API")
 }
 
 func TestHistoryOnTheServerReachesAModelThatKeepsNone(t *testing.T) {

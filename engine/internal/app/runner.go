@@ -13,7 +13,9 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/schemaplay/schemaplay/engine/internal/client"
 	"github.com/schemaplay/schemaplay/engine/internal/column"
@@ -72,11 +74,11 @@ func keepsOwnModel(c column.Column) bool { return c.Model == "" || c.Label == sc
 // checkCommand returns an error that says what to do if the app cannot start.
 func checkCommand(s *scenario.Scenario) error {
 	name := s.App()[0]
-	path := name
+	program := name
 	if filepath.Base(name) != name && !filepath.IsAbs(name) {
-		path, _ = filepath.Abs(filepath.Join(scenario.Dir(s), name)) // without a working directory the lookup fails
+		program, _ = filepath.Abs(filepath.Join(scenario.Dir(s), name)) // without a working directory the lookup fails
 	}
-	if _, err := exec.LookPath(path); err == nil {
+	if _, err := exec.LookPath(program); err == nil {
 		return nil
 	}
 	if _, err := os.Stat(filepath.Join(scenario.Dir(s), name)); err == nil {
@@ -110,9 +112,13 @@ func (r Runner) Run(ctx context.Context, job run.Job, watch func(run.Event)) (*r
 	if p.Seen = turns.add; watch != nil {
 		p.OnTurn = (&liveEvents{job: job.ID, send: watch}).begin
 	}
+	var otherRoute atomic.Value
 	closeServer := serve(ctx, listener, func(w http.ResponseWriter, request *http.Request) {
 		if in := redirect.Receive(w, request); in != nil {
 			defer silence.pause()()
+			if in.Route == "" {
+				otherRoute.Store(r.Catalog.Mask(path.Base(request.URL.Path)))
+			}
 			p.Serve(request.Context(), w, in)
 		}
 	})
@@ -123,6 +129,7 @@ func (r Runner) Run(ctx context.Context, job run.Job, watch func(run.Event)) (*r
 	if err != nil {
 		return nil, err
 	}
+	outcome.OtherRoute, _ = otherRoute.Load().(string)
 	outcome.Framework = framework.Detect(made.Turns, outcome.Stderr, sourceOf(job.Scenario))
 	if keepsOwnModel(job.Column) && len(made.Turns) > 0 {
 		made.Model = made.Turns[0].Model.Name

@@ -154,7 +154,10 @@ func stopped(r *run.Run, outcome *run.App) (run.Status, []finding.Finding) {
 
 func bypassed(r *run.Run, outcome *run.App) finding.Finding {
 	f := finding.New(r.Column, finding.AppBypassed, 0, "The app "+ended(outcome)+", and sent no chat request through the proxy.", "")
-	if f.Evidence = lastWords(outcome); outcome.Exit != 0 {
+	if f.Evidence = lastWords(outcome); outcome.OtherRoute != "" {
+		f.Message += fmt.Sprintf(" It did send one to …/%s, which schemaplay does not read.", outcome.OtherRoute)
+		f.Remedy = "If that request asks the model, use the provider's chat API instead."
+	} else if outcome.Exit != 0 {
 		f.Remedy = "Check that the command works without schemaplay. " + f.Remedy
 	}
 	return f

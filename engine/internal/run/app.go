@@ -12,6 +12,8 @@ type App struct {
 	Stdout, Stderr string
 	// Stopped is the code of the finding for which schemaplay stopped the app, or is empty.
 	Stopped string
+	// OtherRoute is the end of the path of its last request that was not for a chat, or is empty.
+	OtherRoute string
 }
 
 // An AppRequest is what an app asked for in a [Turn] that a proxy changed.

@@ -70,11 +70,12 @@ type storedLeaf struct {
 }
 
 type storedApp struct {
-	Exit      int    `json:"exit"`
-	Framework string `json:"framework,omitempty"`
-	Stdout    string `json:"stdout,omitempty"`
-	Stderr    string `json:"stderr,omitempty"`
-	Stopped   string `json:"stopped,omitempty"`
+	Exit       int    `json:"exit"`
+	Framework  string `json:"framework,omitempty"`
+	Stdout     string `json:"stdout,omitempty"`
+	Stderr     string `json:"stderr,omitempty"`
+	Stopped    string `json:"stopped,omitempty"`
+	OtherRoute string `json:"other_route,omitempty"`
 }
 
 type storedOptions struct {
