@@ -74,6 +74,12 @@ func newFinding(code finding.Code, message, evidence string) finding.Finding {
 	return finding.New(unknownColumn(), code, 0, message, evidence)
 }
 
+// suspected marks a finding as a guess.
+func suspected(f finding.Finding, prefix string) finding.Finding {
+	f.Message = prefix + strings.ToLower(f.Message[:1]) + f.Message[1:]
+	return f
+}
+
 var keyShapes = xstrings.Pattern(`(?i)((?:bearer|api[_ -]?key|[?&]key)\\?["']?\s*[:= ]\s*\\?["']?)[\w.~+/-]*\d[\w.~+/-]{6,}|()\b(?:sk-|` +
 	`gsk_|xai-|AIza)[\w-]{12,}`)
 
