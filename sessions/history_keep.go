@@ -16,7 +16,7 @@ const (
 
 // Keep returns a function to be called with each of the job's events, in order.
 // It writes the run after every reply, so a killed program loses no finished
-// turn. After the 20th turn, a write may wait for up to a second.
+// turn. After the 20th turn, a write that closely follows another waits a second.
 func (h *History) Keep(job engine.Job, catalog *providers.Catalog) func(engine.Event) error {
 	return (&runWriter{job: job, write: h.Slot(catalog)}).add
 }
@@ -28,6 +28,7 @@ type runWriter struct {
 
 	mu    sync.Mutex
 	turns []*engine.Turn
+	wrote time.Time
 	// waiting is set while a late write is due. err is the error of the last one.
 	waiting bool
 	err     error
@@ -50,8 +51,8 @@ func (w *runWriter) add(e engine.Event) error {
 		w.waiting = false
 		return w.write(e.Run)
 	}
-	if len(w.turns) <= manyTurns {
-		return w.write(interrupted(w.job, w.turns))
+	if len(w.turns) <= manyTurns || !w.waiting && time.Since(w.wrote) >= writeInterval {
+		return w.writeTurns()
 	}
 	if !w.waiting {
 		w.waiting = true
@@ -64,8 +65,13 @@ func (w *runWriter) writeLate() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.waiting { // else the run has ended, and is written whole
-		w.waiting, w.err = false, w.write(interrupted(w.job, w.turns))
+		w.waiting, w.err = false, w.writeTurns()
 	}
+}
+
+func (w *runWriter) writeTurns() error {
+	w.wrote = time.Now()
+	return w.write(interrupted(w.job, w.turns))
 }
 
 func addResult(turns []*engine.Turn, e engine.Event) {

@@ -121,6 +121,10 @@ func TestALongRunReachesTheHistoryWithinASecond(t *testing.T) {
 		synctest.Wait()
 		wantTurns("a second later", turns)
 
+		time.Sleep(time.Second)
+		add(engine.Event{Kind: engine.Replied, Record: run.Turns[0]})
+		wantTurns("after a slow turn", turns+1)
+
 		add(engine.Event{Kind: engine.Replied, Record: run.Turns[0]})
 		add(engine.Event{Kind: engine.Ended, Run: run})
 		time.Sleep(time.Minute)
