@@ -64,10 +64,6 @@ var refusals = sync.OnceValue(func() []refusal {
 		{code: finding.HistoryRejected, message: historyRefused, fits: hasHistory, anyStatus: true,
 			sign: re(`failed to parse tool call arguments|function\.arguments.{0,60}json|invalid (tool call|function) arguments|` +
 				`cannot unmarshal.{0,60}messages\.`)},
-		{code: finding.HistoryRejected, message: "The provider refused the order of the messages, or what one of them holds.", fits: hasHistory,
-			sign: re(`roles must alternate|must (start|begin|end) with a user|(first|last|final) (message|turn|role).{0,40}\buser\b|` +
-				`(user|assistant) messages? cannot contain|blocks cannot be provided in the same turn|assistant message prefill|` +
-				`(un)?expected (last )?role|system message must be`)},
 		// This one's text quotes the model, and could match any other.
 		{code: finding.GenerationRejected, message: discarded, anyStatus: true,
 			sign: re(`tool_use_failed|json_validate_failed|output_parse_failed|malformed[ _](function[ _]call|tool_use)|failed_generation|` +
@@ -95,6 +91,11 @@ var refusals = sync.OnceValue(func() []refusal {
 				`.reasoning`),
 			unless: re(`unsupported|not supported|not permitted|not allowed|unknown (\S+ )?(field|parameter|option)|extra_forbidden|` +
 				`request signature`)},
+		{code: finding.HistoryRejected, message: "The provider refused the order of the messages, or what one of them holds.", fits: hasHistory,
+			sign: re(`roles must alternate|must (start|begin|end) with a user|(first|last|final) (message|turn|role).{0,40}\buser\b|` +
+				`(user|assistant) messages? cannot contain|blocks cannot be provided in the same turn|assistant message prefill|` +
+				`(un)?expected (last )?role|system message must be`),
+			unless: re(`unexpected role .tool`)},
 		{code: finding.ToolResultUnpaired, message: "The history has a call without its result, or a result without its call.",
 			sign: re(`tool[ _](use|call)[ _](id|result)|tool.{0,2}use.? ids|tool[ _]?result|role .{1,2}tool\W|no tool (output|call) found|` +
 				`function (response|call) (turn|parts)|function response|function calls and responses|followed by tool messages`),
