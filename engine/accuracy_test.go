@@ -172,11 +172,7 @@ strategy: provider
 cases: c.csv
 schema: {type: object, properties: {total: {anyOf: [{type: number}, {type: string}]}}}`)
 	for total, want := range map[string]string{`1234.5`: "right", `"1234.500"`: "right", `"1234.51"`: "wrong", `"many"`: "wrong"} {
-		runner := &Runner{Models: map[string]providers.Model{"a:m": scripted.New(scripted.Say(`{"total":` + total + `}`))}}
-		made, err := runner.Run(t.Context(), Job{Scenario: s, Case: s.Cases()[0], Column: Column{Model: "a:m"}}, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
+		made := playJob(t, Job{Scenario: s}, scripted.New(scripted.Say(`{"total":`+total+`}`)))
 		wantEqual(t, total, outcomesOf(made), "/total "+want)
 	}
 }

@@ -131,11 +131,7 @@ func TestFinalAnswerIsTheOutputThoughAnotherCallGoesUnanswered(t *testing.T) {
 
 func TestTheScenarioOfAnAppRetriesNoMoreThanTheAppDid(t *testing.T) {
 	s, _ := Infer(runFakeApp(t, Column{}, scripted.New(scripted.Say(`{"weeks":0}`)), askFormat, "fail"))
-	runner := &Runner{Models: map[string]providers.Model{"a:m": scripted.New(scripted.Say(`{"weeks":0}`), scripted.Say(`{"weeks":2}`))}}
-	made, err := runner.Run(t.Context(), Job{Scenario: s, Column: Column{Model: "a:m"}}, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	made := playJob(t, Job{Scenario: s}, scripted.New(scripted.Say(`{"weeks":0}`), scripted.Say(`{"weeks":2}`)))
 	wantEqual(t, "status", made.Status, Fail)
 }
 

@@ -112,7 +112,7 @@ func (in *Incoming) Refuse(status int, message string) {
 // chat it calls onDelta, which may be nil, and then seen.
 func (in *Incoming) Forward(onDelta func(wire.Delta), seen func(wire.Exchange)) {
 	u := in.upstream
-	request, err := in.outgoing()
+	request, err := in.outgoing() // first, since it may add a token to the keys
 	a := &attempt{Exchange: in.Exchange, endpoint: u.endpoint, secrets: u.catalog.secrets.with(in.keys...)}
 	if in.Route != "" {
 		defer func() {

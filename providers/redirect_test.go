@@ -35,7 +35,7 @@ func TestAnAppReachesTheProviderThatItsLibraryWould(t *testing.T) {
 			env := startRedirect(t, d.open())
 			wantNone(t, fmt.Sprint(env), key)
 			wantAll(t, env["MY_SETTING"], "a=b 长沙")
-			postWithToken(t, env[c.urlVar]+c.route, env[c.keyVar])
+			post(t, env[c.urlVar]+c.route, env[c.keyVar])
 			wantAll(t, d.last().url, c.want)
 			wantAll(t, d.last().header.Get("Authorization"), key)
 		})
@@ -91,7 +91,7 @@ func TestAnAppsVertexRequestsReachTheirLocation(t *testing.T) {
 		if !strings.HasSuffix(env[name], ".googleapis.com") {
 			t.Errorf("Google's Python library would take %s for a gateway, and send no route", env[name])
 		}
-		postWithToken(t, env[name]+route, "token")
+		post(t, env[name]+route, "token")
 		wantAll(t, d.last().url, "https://europe-west4-aiplatform.googleapis.com"+route)
 	}
 }
@@ -116,14 +116,4 @@ func startRedirect(t *testing.T, c *providers.Catalog) map[string]string {
 		env[name] = value
 	}
 	return env
-}
-
-func postWithToken(t *testing.T, url, token string) {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, url, nil)
-	must(t, err)
-	request.Header.Set("Authorization", "Bearer "+token)
-	response, err := http.DefaultClient.Do(request)
-	must(t, err)
-	response.Body.Close()
 }

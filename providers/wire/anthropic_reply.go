@@ -15,7 +15,7 @@ func (anthropic) read(b *builder, v value) {
 		b.begun = true
 		readAnthropicDelta(b, index, v.Get("delta"))
 	case "message_delta":
-		b.count(v.Get("usage"), "input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+		readAnthropicUsage(b, v.Get("usage"))
 		b.stop(v.Get("delta.stop_reason").Str)
 	case "message_stop":
 		b.closed = b.begun
@@ -29,8 +29,12 @@ func (anthropic) read(b *builder, v value) {
 
 func readAnthropicMessage(b *builder, m value) {
 	readAnthropicContent(b, m.Get("content"))
-	b.count(m.Get("usage"), "input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+	readAnthropicUsage(b, m.Get("usage"))
 	b.stop(m.Get("stop_reason").Str)
+}
+
+func readAnthropicUsage(b *builder, usage value) {
+	b.count(usage, "input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 }
 
 func readAnthropicContent(b *builder, content value) {

@@ -7,7 +7,7 @@ func (bedrock) read(b *builder, v value) {
 	if v.Get("output.message").Exists() || v.Get("stopReason").Exists() {
 		b.begun, b.closed = true, true
 		readBedrockContent(b, v.Get("output.message.content"))
-		b.count(v.Get("usage"), "inputTokens", "outputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
+		readBedrockUsage(b, v.Get("usage"))
 		b.stop(v.Get("stopReason").Str)
 		return
 	}
@@ -26,10 +26,14 @@ func (bedrock) read(b *builder, v value) {
 		case "messageStop":
 			b.stop(event.Get("stopReason").Str)
 		case "metadata":
-			b.count(event.Get("usage"), "inputTokens", "outputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
+			readBedrockUsage(b, event.Get("usage"))
 			b.closed = b.ended
 		}
 	}
+}
+
+func readBedrockUsage(b *builder, usage value) {
+	b.count(usage, "inputTokens", "outputTokens", "cacheReadInputTokens", "cacheWriteInputTokens")
 }
 
 func readBedrockContent(b *builder, content value) {

@@ -89,10 +89,7 @@ func readException(p paste) Explanation {
 		}
 	}
 	text = stackFrame().ReplaceAllString(text, "")
-	var findings []finding.Finding
-	if s := xslices.Find(signs(), func(s sign) bool { return s.pattern.MatchString(text) }); s.pattern != nil {
-		findings = []finding.Finding{newFinding(s.code, s.message, lineOf(text, s.pattern))}
-	}
+	findings := firstSign(signs(), text)
 	for _, read := range []func(string) []finding.Finding{p.quotedAnswer, pydanticErrors, zodIssues, parserError, decoderError} {
 		if len(findings) == 0 {
 			findings = read(text)
@@ -102,6 +99,15 @@ func readException(p paste) Explanation {
 		return Explanation{}
 	}
 	return explained("a library's exception", findings, false)
+}
+
+// firstSign returns the finding of the first sign that a text shows, or nil.
+func firstSign(signs []sign, text string) []finding.Finding {
+	s := xslices.Find(signs, func(s sign) bool { return s.pattern.MatchString(text) })
+	if s.pattern == nil {
+		return nil
+	}
+	return []finding.Finding{newFinding(s.code, s.message, lineOf(text, s.pattern))}
 }
 
 // lineOf returns the line on which a pattern's match ends.

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/schemaplay/schemaplay/engine/internal/finding"
-	"github.com/schemaplay/schemaplay/engine/internal/xslices"
 	"github.com/schemaplay/schemaplay/engine/internal/xstrings"
 )
 
@@ -52,10 +51,4 @@ var parserErrors = sync.OnceValue(func() []sign {
 })
 
 // parserError names the cause of a text that is not JSON.
-func parserError(text string) []finding.Finding {
-	s := xslices.Find(parserErrors(), func(s sign) bool { return s.pattern.MatchString(text) })
-	if s.pattern == nil {
-		return nil
-	}
-	return []finding.Finding{newFinding(s.code, s.message, lineOf(text, s.pattern))}
-}
+func parserError(text string) []finding.Finding { return firstSign(parserErrors(), text) }

@@ -209,10 +209,10 @@ var structuredStart = xstrings.Pattern("^\\s*(\\{|\\[\\s*[{\"]|```|<think|(?i:he
 
 // looksStructured reports whether a model's text was meant to be a value or a call.
 func looksStructured(text string) bool {
-	_, leaked := markup.Find(text, nil)
 	if before, _, ok := strings.Cut(text, "\n{"); ok && strings.HasSuffix(text, "}") && !complaint().MatchString(before) {
 		return true
 	}
+	_, leaked := markup.Find(text, nil)
 	return leaked || structuredStart().MatchString(text) && strings.ContainsAny(text, "{[")
 }
 

@@ -69,9 +69,9 @@ func Detect(turns []*run.Turn, code ...string) string {
 	first, _ := run.Sent(turns[0])
 	last, _ := run.Sent(xslices.Last(turns))
 	matches := func(pattern, text string) bool { return pattern != "" && regexp.MustCompile(pattern).MatchString(text) }
-	agent := first.RequestHeader["user-agent"]
+	agent, source := first.RequestHeader["user-agent"], strings.Join(code, "\n")
 	return xslices.Find(all, func(f Framework) bool {
 		worded := func(text string) bool { return agent != "" && bytes.Contains(last.Request, []byte(text)) }
-		return matches(f.agent, agent) || matches(f.code, strings.Join(code, "\n")) || slices.ContainsFunc(f.wording, worded)
+		return matches(f.agent, agent) || matches(f.code, source) || slices.ContainsFunc(f.wording, worded)
 	}).Name
 }

@@ -6,7 +6,6 @@
 package scenario
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -108,19 +107,17 @@ func (s *Scenario) Columns(models ...string) []column.Column {
 		return slices.Clone(s.columns)
 	}
 	var columns []column.Column
-	takenBy := map[int]string{} // an entry that is named by its model and by its label runs once
+	picks := func(name string, c column.Column) bool { return c.Model == name || c.Label == name }
 	for _, name := range models {
-		isEntry := false
-		for i, c := range s.columns {
-			if c.Model != name && c.Label != name {
-				continue
-			}
-			if isEntry = true; cmp.Or(takenBy[i], name) == name {
-				columns, takenBy[i] = append(columns, c), name
-			}
-		}
-		if !isEntry {
+		entries := xslices.Filter(s.columns, func(c column.Column) bool { return picks(name, c) })
+		if len(entries) == 0 {
 			columns = append(columns, column.Column{Model: name})
+		}
+		for _, c := range entries {
+			// An entry that is named by its model and by its label runs once, under the first.
+			if xslices.Find(models, func(other string) bool { return picks(other, c) }) == name {
+				columns = append(columns, c)
+			}
 		}
 	}
 	return columns

@@ -65,12 +65,14 @@ function nearest(name, folder) {
   return dirname(folder) === folder ? undefined : nearest(name, dirname(folder));
 }
 
-function importAdvice(error) {
+/** Says why a file could not be imported, and what to do. */
+function importProblem(error) {
   const missing = /MODULE_NOT_FOUND/.test(error?.code);
+  const problem = String(error).split("\n").slice(0, missing ? 1 : 2).join(" ");
   // Node.js alone takes no enum, no alias, and no path without its true extension.
   const needsTsx = /UNSUPPORTED_(TYPESCRIPT|DIR)/.test(error?.code) || (missing && /find module|package '(@\/|~)/.test(error.message));
-  if (typeScriptReader === "node" && needsTsx) return "this file needs tsx; run `npm install --save-dev tsx` in its project";
-  return missing ? "run `npm install` in its project" : "correct it, or move the schema to a file that starts no work";
+  if (typeScriptReader === "node" && needsTsx) return `${problem}; this file needs tsx; run \`npm install --save-dev tsx\` in its project`;
+  return `${problem}; ${missing ? "run `npm install` in its project" : "correct it, or move the schema to a file that starts no work"}`;
 }
 
 async function lookUp(file, name) {
@@ -80,8 +82,7 @@ async function lookUp(file, name) {
   try {
     module = await import(pathToFileURL(resolve(file)));
   } catch (error) {
-    const lines = String(error).split("\n").slice(0, /MODULE_NOT_FOUND/.test(error?.code) ? 1 : 2);
-    throw new UserError(`${file}: ${lines.join(" ")}; ${importAdvice(error)}`);
+    throw new UserError(`${file}: ${importProblem(error)}`);
   }
   // A CommonJS file's exports are under default.
   const isCommonJS = module.default && Object.getPrototypeOf(module.default) === Object.prototype && !isZod(module.default);
